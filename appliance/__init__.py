@@ -1,0 +1,1 @@
+"""Wardphone: an offline voice receptionist for a hospital's PBX."""

@@ -1,0 +1,1 @@
+"""The HTTP process: health and the JSON API."""

@@ -1,0 +1,1 @@
+"""A scripted caller, and measurements taken from the audio that it receives."""

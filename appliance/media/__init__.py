@@ -1,0 +1,1 @@
+"""The real-time process: playout, the barge-in reflex and echo control."""

@@ -1,0 +1,1 @@
+"""What a hospital configures: settings, flows, directory and hours."""

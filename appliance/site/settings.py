@@ -1,0 +1,173 @@
+"""The appliance's settings: one TOML file, with `WARDPHONE_SECTION__NAME` variables over it."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+
+from appliance.errors import Problem
+from appliance.turns.policy import TurnPolicy
+
+DEMO_SITE = Path(__file__).parent.parent / "demo"
+FILE_NAME = "wardphone.toml"
+PREFIX = "WARDPHONE_"
+
+Port = Annotated[int, Field(ge=1, le=65535)]
+Codec = Literal["PCMU", "PCMA", "G722"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Pbx(Section):
+    host: str = Field(pattern=r"^[A-Za-z0-9.-]+$")
+    port: Port = 5060
+    extension: str = Field(pattern=r"^[\w.+-]+$")
+    password: SecretStr
+    expires: int = Field(300, ge=10, le=86400)
+    retry: int = Field(10, ge=1, le=3600)
+
+
+class Sip(Section):
+    port: Port = 5060
+    codecs: tuple[Codec, ...] = Field(("PCMU", "PCMA", "G722"), min_length=1)
+    max_calls: int = Field(8, ge=1, le=64)
+
+
+class Admin(Section):
+    port: Port = 8080
+    api_token: SecretStr | None = Field(None, min_length=20)
+
+
+class Models(Section):
+    """Each names a folder to use in place of the catalogue's model."""
+
+    vad: Path | None = None
+    turn: Path | None = None
+    stt: Path | None = None
+    llm: Path | None = None
+    tts: Path | None = None
+
+
+def _home(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default) / "wardphone"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        extra="forbid", frozen=True, env_prefix=PREFIX, env_nested_delimiter="__"
+    )
+
+    demo: bool = False
+    state_dir: Path
+    cache_dir: Path = Field(default_factory=lambda: _home("XDG_CACHE_HOME", ".cache"))
+    key_file: Path = Field(default_factory=lambda: _home("XDG_CONFIG_HOME", ".config") / "database.key")
+    site: Path
+    pbx: Pbx | None = None
+    sip: Sip = Sip()
+    admin: Admin = Admin()
+    models: Models = Models()
+    turns: TurnPolicy = TurnPolicy()
+
+    @model_validator(mode="after")
+    def _state_dir_is_a_folder(self) -> Self:
+        if self.state_dir.exists() and not self.state_dir.is_dir():
+            raise ValueError(f"the state folder {self.state_dir} is a file; name a folder")
+        return self
+
+
+def load_settings(
+    config: Path | None = None, *, state_dir: Path | None = None, demo: bool = False, **options: Any
+) -> Settings:
+    """Command-line options win over the environment, and the environment over the file."""
+    try:
+        environment = EnvSettingsSource(Settings)()
+    except SettingsError as error:
+        raise Problem(f"A {PREFIX} variable cannot be read ({error}); write a list as JSON.") from None
+    _refuse_unknown_variables()
+    default_state = _home("XDG_STATE_HOME", ".local/state") / ("demo" if demo else "live")
+    state = state_dir or Path(environment.get("state_dir", default_state))
+    path = config or state / FILE_NAME
+    values = _merge(_read(path) if config or path.exists() else {}, environment, options, {"demo": demo})
+    state = state_dir or Path(values.get("state_dir", state))
+    values = {"site": DEMO_SITE if demo else state / "site"} | values | {"state_dir": state}
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        raise Problem("\n".join(_explain(fault, path, environment) for fault in error.errors())) from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise Problem(f"{path}: {error.strerror}; name a readable settings file with --config.") from None
+    except UnicodeDecodeError:
+        raise Problem(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise Problem(
+            f'{path}: {error}; write each setting as name = value, with text in "quotes".'
+        ) from None
+    # A relative path in the file starts at the file, wherever the command is run.
+    for table, names in ((values, _PATHS), (values.get("models"), Models.model_fields)):
+        for name in names if isinstance(table, dict) else ():
+            if isinstance(table.get(name), str):
+                table[name] = path.parent / Path(table[name]).expanduser()
+    return values
+
+
+_PATHS = ("state_dir", "cache_dir", "key_file", "site")
+_SECTIONS: dict[str, type[BaseModel]] = {
+    "pbx": Pbx,
+    "sip": Sip,
+    "admin": Admin,
+    "models": Models,
+    "turns": TurnPolicy,
+}
+
+
+def _merge(*layers: dict[str, Any]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        for name, value in layer.items():
+            if isinstance(value, dict):
+                below = merged.get(name)
+                merged[name] = _merge(below if isinstance(below, dict) else {}, value)
+            elif value is not None:
+                merged[name] = value
+    return merged
+
+
+def _refuse_unknown_variables() -> None:
+    for variable in os.environ:
+        name = variable.removeprefix(PREFIX).split("__")[0].lower()
+        if variable.startswith(PREFIX) and name not in Settings.model_fields:
+            raise Problem(f"{variable} is not a setting; {_suggest(name, None)}.")
+
+
+def _suggest(name: str, section: str | None) -> str:
+    known = list(_SECTIONS.get(section or "", Settings).model_fields)
+    known += (
+        [] if section else [f"{s}.{field}" for s, model in _SECTIONS.items() for field in model.model_fields]
+    )
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"did you mean {close[0]}?" if close else "remove it (docs/settings.md lists the settings)"
+
+
+def _explain(fault: Any, path: Path, environment: dict[str, Any]) -> str:
+    place = [part for part in fault["loc"] if isinstance(part, str)]
+    found: Any = environment
+    for part in place:
+        found = found.get(part) if isinstance(found, dict) else None
+    source = path if found is None or not place else PREFIX + "__".join(place).upper()
+    name = ".".join(place)
+    if fault["type"] == "extra_forbidden":
+        return f"{source}: {name} is not a setting; {_suggest(place[-1], place[0] if place[1:] else None)}"
+    if fault["type"] == "missing":
+        return f"{source}: {name} is missing; add it."
+    return f"{source}: {name or 'settings'}: {fault['msg'].removeprefix('Value error, ')}."

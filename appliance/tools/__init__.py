@@ -1,0 +1,1 @@
+"""What flows can look up and change."""

@@ -1,0 +1,1 @@
+"""Who has the floor. Pure: no I/O, and time is an argument."""

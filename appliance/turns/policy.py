@@ -1,0 +1,66 @@
+"""The turn-taking settings. A site sets defaults, and a flow step may change any of them."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+PRESETS: dict[str, dict[str, float]] = {
+    "balanced": {},
+    "quick": {"min_delay": 0.2, "max_delay": 1.5, "whole_delay": 0.2, "false_interruption_timeout": 2.0},
+    "patient": {
+        "min_delay": 2.0,
+        "max_delay": 5.0,
+        "whole_delay": 0.6,
+        "false_interruption_timeout": 3.0,
+        "silence_timeout": 12.0,
+    },
+}
+
+
+class TurnPolicy(BaseModel):
+    """Times are in seconds. The defaults are the `balanced` preset."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    preset: Literal["balanced", "quick", "patient"] = "balanced"
+    mode: Literal["all", "vad", "transcript", "manual"] = "all"
+    endpointing: Literal["dynamic", "fixed"] = "dynamic"
+    min_delay: float = Field(0.3, ge=0.1, le=10)
+    max_delay: float = Field(3.0, ge=0.1, le=20)
+    whole_delay: float = Field(0.3, ge=0.1, le=10)
+    hold_timeout: float = Field(20.0, ge=1, le=120)
+    silence_timeout: float = Field(7.0, ge=1, le=120)
+    vad_threshold: float = Field(0.4, gt=0, lt=1)
+    reflex_threshold: float = Field(0.2, gt=0, lt=1)
+    interruption: Literal["adaptive", "vad"] = "adaptive"
+    min_duration: float = Field(0.0, ge=0, le=3)
+    min_words: int = Field(0, ge=0, le=10)
+    resume: bool = True
+    false_interruption_timeout: float = Field(3.0, ge=0.2, le=10)
+    over_notice: Literal["keep", "discard"] = "discard"
+
+    @model_validator(mode="after")
+    def _delays_in_order(self) -> Self:
+        if {"min_delay", "max_delay"} <= self.model_fields_set and self.min_delay > self.max_delay:
+            raise ValueError("min_delay is above max_delay; lower the first or raise the second")
+        return self
+
+
+def resolve(*layers: TurnPolicy) -> TurnPolicy:
+    """The policy in force. Each layer changes only what it names, and a later layer wins."""
+    policy = TurnPolicy()
+    for layer in layers:
+        named = layer.model_dump(exclude_unset=True)
+        if "preset" in named:
+            defaults = TurnPolicy().model_dump(
+                include={name for preset in PRESETS.values() for name in preset}
+            )
+            policy = policy.model_copy(update=defaults | PRESETS[layer.preset])
+        policy = policy.model_copy(update=named)
+        low, high, whole = policy.min_delay, policy.max_delay, policy.whole_delay
+        if "min_delay" in named:  # a named floor holds for whole values too
+            high, whole = max(high, low), max(low, named.get("whole_delay", low))
+        policy = policy.model_copy(
+            update={"min_delay": min(low, high), "max_delay": high, "whole_delay": min(whole, high)}
+        )
+    return policy
