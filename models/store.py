@@ -1,0 +1,94 @@
+"""Where models lie on disk, and whether they are still as they were made."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Iterator
+
+from models import ModelError
+from models.catalogue import DEFAULT_PROFILE, Role
+
+RECEIPT = "receipt.json"
+
+
+class ModelStore:
+    def __init__(self, cache_dir: Path, overrides: Mapping[str, Path | None]) -> None:
+        self.root = cache_dir / "models"
+        self._overrides = overrides
+
+    def folder(self, role: Role) -> Path:
+        """The folder to load `role` from: the one that the user named, or else the catalogue's."""
+        if named := self._overrides.get(role):
+            if not named.is_dir():
+                raise ModelError(f"models.{role} names {named}, which is not a folder; correct the setting.")
+            return named
+        if fault := self._fault(role, thorough=False):
+            raise ModelError(f"The {role} model in {self.place(role)} is {fault}; run `wardphone setup`.")
+        return self.place(role)
+
+    def place(self, role: Role) -> Path:
+        return self.root / DEFAULT_PROFILE[role].name
+
+    def wanted(self, thorough: bool = False) -> list[Role]:
+        """The roles to fetch. Only a thorough look hashes files whose size and time are unchanged."""
+        return [r for r in DEFAULT_PROFILE if not self._overrides.get(r) and self._fault(r, thorough)]
+
+    def _fault(self, role: Role, thorough: bool) -> str | None:
+        folder = self.place(role)
+        try:
+            for name, (stamp, digest) in json.loads((folder / RECEIPT).read_text()).items():
+                if (thorough or _stamp(folder / name) != stamp) and sha256(folder / name) != digest:
+                    return f"damaged ({name} has changed)"
+        except FileNotFoundError:
+            return "missing"
+        except (OSError, ValueError):
+            return "unreadable"
+        return None
+
+
+def write_receipt(folder: Path) -> None:
+    receipt = {file.name: (_stamp(file), sha256(file)) for file in folder.iterdir()}
+    (folder / RECEIPT).write_text(json.dumps(receipt))
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def only_file(folder: Path, pattern: str) -> Path:
+    found = sorted(folder.glob(pattern))
+    if len(found) != 1:
+        raise ModelError(f"{folder} holds {len(found)} files like {pattern}; it must hold exactly one.")
+    return found[0]
+
+
+@contextmanager
+def loading(folder: Path, kind: str) -> Iterator[None]:
+    """Turns whatever a model library raises about a bad file into one line."""
+    try:
+        yield
+    except ModelError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:160]
+        raise ModelError(f"{folder} does not hold a usable {kind} ({cause}); replace its files.") from None
+
+
+def onnx_session(model: Path | bytes, threads: int) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    # An idle pool that spins takes the core that another model is about to need.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,81 @@
+"""Piper, one clause at a time, as telephone audio with the place of each word."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from models import ModelError
+from models.audio import TELEPHONE_RATE, Audio, Samples, frame_decibels, to_pcm
+from models.store import loading, only_file, onnx_session
+
+SPEECH_LEVEL = -20.0  # dBFS, usual on a telephone line
+SILENT_BELOW = -48.0
+STEP = TELEPHONE_RATE // 200
+
+
+@dataclass(frozen=True)
+class Speech:
+    pcm: bytes  # 8 kHz, with no silence at either end
+    word_ends: tuple[int, ...]  # in samples, one for each word of the text
+
+
+class Voice:
+    def __init__(self, folder: Path, threads: int = 1, steady: bool = False) -> None:
+        """A steady voice says the same text in the same way every time."""
+        import onnx
+        from piper import PiperConfig, PiperVoice
+        from piper.patch_voice_with_alignment import add_alignment_output
+
+        with loading(folder, "Piper voice"):
+            file = only_file(folder, "*.onnx")
+            model = onnx.load(file)
+            if len(model.graph.output) == 1:
+                add_alignment_output(model)
+            weights = model.SerializeToString()
+            config = PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_bytes()))
+            self._piper = PiperVoice(onnx_session(weights, threads), config)
+        if steady:
+            config.noise_scale = config.noise_w_scale = 0.0
+        self.fingerprint = hashlib.sha256(weights + repr(config).encode()).hexdigest()[:16]
+
+    def say(self, text: str, pace: float = 1.0) -> Speech:
+        from piper import SynthesisConfig
+
+        config = SynthesisConfig(length_scale=self._piper.config.length_scale / pace)
+        chunks = list(self._piper.synthesize(text, config, include_alignments=True))
+        if not chunks:
+            raise ModelError("The voice gave no sound for a line; check that it matches the site's language.")
+        rate = chunks[0].sample_rate
+        audio = Audio(np.concatenate([chunk.audio_float_array for chunk in chunks]), rate)
+        samples = _levelled(audio.at_rate(TELEPHONE_RATE).samples)
+        audible = np.flatnonzero(frame_decibels(samples, STEP) > SILENT_BELOW)
+        first, last = int(audible[0]) * STEP, (int(audible[-1]) + 1) * STEP
+
+        ends, position = [], 0
+        for chunk in chunks:
+            for part in chunk.phoneme_alignments or ():
+                position += int(part.num_samples)
+                if part.phoneme in (" ", "$"):  # "$" closes a sentence
+                    ends.append(position * TELEPHONE_RATE / rate)
+        word_ends = self._match_words(text.split(), ends or [last])
+        return Speech(to_pcm(samples[first:last]), tuple(int(e) for e in (word_ends - first).clip(0, last - first)))
+
+    def _match_words(self, words: list[str], ends: list[float]) -> Samples:
+        """espeak runs some words together ("of the") and makes several of others ("42")."""
+        if len(words) != len(ends):
+            sounds = np.cumsum([sum(map(len, self._piper.phonemize(word))) + 1e-3 for word in words])
+            spoken = [len(part) for s in self._piper.phonemize(" ".join(words)) for part in "".join(s).split()]
+            if len(spoken) != len(ends):
+                spoken = [1] * len(ends)
+            ends = list(np.interp(sounds / sounds[-1], np.cumsum([0, *spoken]) / sum(spoken), [0, *ends]))
+        return np.array(ends, np.float32)
+
+
+def _levelled(samples: Samples) -> Samples:
+    levels = frame_decibels(samples, STEP)
+    active = 10 * np.log10(np.mean(10 ** (levels[levels > levels.max() - 25] / 10)))
+    levelled: Samples = samples * np.float32(10 ** ((SPEECH_LEVEL - active) / 20))
+    return levelled

@@ -1,0 +1,157 @@
+"""Builds pjsua2 against the system's OpenSSL and libsrtp. PyPI has no current build of it."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable
+from pathlib import Path
+
+from sip import SipError
+
+OLDEST = (2, 17)
+SYSTEM_PACKAGES = (
+    "build-essential swig pkg-config python3-dev libssl-dev libsrtp2-dev uuid-dev libspeex-dev"
+    " libspeexdsp-dev debian-archive-keyring"
+).split()
+UNUSED = "sound video upnp libyuv libwebrtc gsm-codec ilbc-codec g7221-codec opencore-amr silk bcg729 opus"
+CONFIGURE = [
+    "--with-external-srtp",
+    "--with-external-speex",
+    "--enable-speex-resample",
+    *(f"--disable-{feature}" for feature in UNUSED.split()),
+]
+CONFIG_SITE = """\
+#define PJSUA_MAX_CALLS 128
+#define PJ_IOQUEUE_MAX_HANDLES 512
+/* Otherwise whoever sends packets to a call's RTP port is sent the call's audio. */
+#define PJMEDIA_TRANSPORT_SWITCH_REMOTE_ADDR 0
+"""
+# These two touch Python buffers, so they must keep the GIL.
+KEEP_GIL = "".join(
+    f'%feature("nothreadallow") {method};\n' for method in ("assign_from_bytes", "copy_to_bytearray")
+)
+STEPS = 5
+
+
+def location(cache_dir: Path) -> Path:
+    """Named for the interpreter and the recipe, so that a change to either builds afresh."""
+    recipe = hashlib.sha256(repr((CONFIGURE, CONFIG_SITE, KEEP_GIL)).encode()).hexdigest()[:8]
+    return cache_dir / "pjsua2" / f"{sysconfig.get_config_var('SOABI')}-{recipe}"
+
+
+def is_built(cache_dir: Path) -> bool:
+    return all((location(cache_dir) / name).exists() for name in ("pjsua2.py", "source.json"))
+
+
+def make_importable(cache_dir: Path) -> None:
+    """Call before importing any other module of this package."""
+    if not is_built(cache_dir):
+        raise SipError(f"pjsua2 is not built in {cache_dir}; run `wardphone setup`.")
+    sys.path.append(str(location(cache_dir)))
+
+
+def build(cache_dir: Path, tarball: Path | None, begin_step: Callable[[str], None]) -> None:
+    target = location(cache_dir)
+    work = target.with_name(f"{target.name}.build")
+    work.mkdir(parents=True, exist_ok=True)
+    log = work / "build.log"
+
+    def run(folder: Path, *command: str | Path) -> None:
+        environment = os.environ | {"CFLAGS": "-fPIC -O2 -DNDEBUG", "CXXFLAGS": "-fPIC -O1 -DNDEBUG"}
+        with log.open("a") as output:
+            if subprocess.run(command, cwd=folder, env=environment, stdout=output, stderr=output).returncode:
+                raise SipError(f"Building pjsua2 failed in `{command[0]}`; {log} has the cause at its end.")
+
+    begin_step("fetching the source")
+    tarball = tarball or _debian_source(work, run)
+    source = _unpack(tarball, work)
+    version = _version(source / "version.mak")
+    begin_step("configuring")
+    if not (source / "build.mak").exists():
+        _patch(source)
+        run(source, "./configure", *CONFIGURE)
+    if "PJ_HAS_SSL_SOCK 1" not in (source / "pjlib/include/pj/compat/os_auto.h").read_text():
+        shutil.rmtree(source)
+        raise SipError("pjsua2 found no OpenSSL headers; install libssl-dev and run `wardphone setup` again.")
+    begin_step("compiling the libraries")
+    run(source, "make", f"-j{os.cpu_count()}", "lib")
+    begin_step("compiling the Python binding")
+    binding = source / "pjsip-apps/src/swig/python"
+    run(binding, "make", f"PYTHON_EXE='{sys.executable}'")
+    begin_step("installing")
+    target.mkdir(exist_ok=True)
+    for file in (binding / "pjsua2.py", *binding.glob("build/lib*/_pjsua2*.so")):
+        shutil.copy(file, target)
+    digest = hashlib.sha256(tarball.read_bytes()).hexdigest()
+    (target / "source.json").write_text(json.dumps({"file": tarball.name, "version": version, "sha256": digest}))
+    shutil.rmtree(work)
+
+
+def debian_mirror() -> str:
+    command = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
+    mirrors = subprocess.run(command, capture_output=True, text=True).stdout.split()
+    if not mirrors:
+        raise SipError("apt knows no Debian mirror; run `apt-get update`, or pass --pjproject TARBALL.")
+    return mirrors[0]
+
+
+def _debian_source(work: Path, run: Callable[..., None]) -> Path:
+    """Debian sid's asterisk source carries a current pjproject, and apt checks its signature."""
+    pattern = "*orig-Xpjproject.tar.*"
+    keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
+    if not shutil.which("apt-get"):
+        raise SipError("Fetching pjproject needs apt; on other systems, pass --pjproject TARBALL.")
+    (work / "sources.list").write_text(f"deb-src [signed-by={keyring}] {debian_mirror()} sid main\n")
+    (work / "lists/partial").mkdir(parents=True, exist_ok=True)
+    private = {
+        "Dir::Etc::sourcelist": work / "sources.list",
+        "Dir::Etc::sourceparts": "/dev/null",
+        "Dir::State::lists": work / "lists",
+        "Dir::Cache": work,
+    }
+    apt = ["apt-get", *(f"-o{name}={value}" for name, value in private.items())]
+    run(work, *apt, "update")
+    run(work, *apt, "source", "--download-only", "asterisk")
+    if not (found := sorted(work.glob(pattern))):
+        raise SipError("Debian's asterisk source no longer carries pjproject; pass --pjproject TARBALL.")
+    return found[-1]
+
+
+def _unpack(tarball: Path, work: Path) -> Path:
+    try:
+        source = work / hashlib.sha256(tarball.read_bytes()).hexdigest()[:12]
+        if not source.exists():
+            draft = work / "unpacking"
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir()
+            subprocess.run(["tar", "-xf", tarball, "-C", draft, "--strip-components=1"], check=True, capture_output=True)
+            (draft / "version.mak").stat()
+            draft.rename(source)
+    except (OSError, subprocess.CalledProcessError):
+        raise SipError(f"{tarball} is not a readable pjproject source archive; name one that is.") from None
+    return source
+
+
+def _version(file: Path) -> str:
+    numbers = tuple(int(n) for n in re.findall(r"PJ_VERSION_M(?:AJ|IN)OR\s*:=\s*(\d+)", file.read_text()))
+    version = ".".join(map(str, numbers))
+    if numbers < OLDEST:
+        raise SipError(f"pjproject {version} has known security faults; use {OLDEST[0]}.{OLDEST[1]} or later.")
+    return version
+
+
+def _patch(source: Path) -> None:
+    (source / "pjlib/include/pj/config_site.h").write_text(CONFIG_SITE)
+    # Debian removes this device's non-free source.
+    makefile = source / "pjmedia/build/Makefile"
+    makefile.write_text(makefile.read_text().replace("bdimad_dev.o", ""))
+    interface = source / "pjsip-apps/src/swig/pjsua2.i"
+    anchor = "  %extend std::vector<unsigned char> {"
+    if anchor not in interface.read_text():
+        raise SipError("This pjproject's Python binding has changed shape; pass --pjproject with release 2.17.")
+    interface.write_text(interface.read_text().replace(anchor, KEEP_GIL + anchor))
