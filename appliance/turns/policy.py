@@ -28,10 +28,11 @@ class TurnPolicy(BaseModel):
     min_delay: float = Field(0.3, ge=0.1, le=10)
     max_delay: float = Field(3.0, ge=0.1, le=20)
     whole_delay: float = Field(0.3, ge=0.1, le=10)
+    max_turn: float = Field(35.0, ge=5, le=60)
     hold_timeout: float = Field(20.0, ge=1, le=120)
     silence_timeout: float = Field(7.0, ge=1, le=120)
     vad_threshold: float = Field(0.4, gt=0, lt=1)
-    reflex_threshold: float = Field(0.2, gt=0, lt=1)
+    reflex_threshold: float = Field(0.05, gt=0, lt=1)
     interruption: Literal["adaptive", "vad"] = "adaptive"
     min_duration: float = Field(0.0, ge=0, le=3)
     min_words: int = Field(0, ge=0, le=10)

@@ -1,0 +1,53 @@
+"""Loads each model from where the settings say that it is."""
+
+import os
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from appliance.calls.understanding import prompts
+from appliance.dialogue.meaning import Expectation
+from appliance.dialogue.understanding import Understander
+from appliance.languages import Language
+from appliance.site.settings import Settings
+from models.audio import Audio
+from models.llm import Llm
+from models.store import ModelStore
+from models.stt import Bias, Whisper
+
+THREADS = min(len(os.sched_getaffinity(0)), 8)
+
+
+def model_store(settings: Settings) -> ModelStore:
+    return ModelStore(settings.cache_dir, dict(settings.models))
+
+
+def load_recogniser(settings: Settings, language: Language) -> Whisper:
+    return Whisper(model_store(settings).folder("stt"), language.code, THREADS)
+
+
+def load_llm(settings: Settings, language: Language) -> Llm:
+    llm = Llm(model_store(settings).folder("llm"), settings.cache_dir / "prefixes", THREADS)
+    llm.prepare(prompts(language))
+    return llm
+
+
+@cache
+def _listening(code: str) -> dict[str, Any]:
+    return tomllib.loads(files(f"appliance.languages.{code}").joinpath("listening.toml").read_text("utf-8"))
+
+
+def bias_for(understander: Understander, expectation: Expectation) -> Bias:
+    words = _listening(understander.language.code)
+    numeric = expectation.kind in ("digits", "birth_date")
+    return Bias(
+        hint=understander.hints(expectation),
+        short_words=(*words["short_words"], *(words["digit_words"] if numeric else ())),
+        phantoms=tuple(words["phantoms"]),
+        spelled=words["spelled"] if expectation.kind == "birth_date" else "",
+    )
+
+
+def hear(recogniser: Whisper, understander: Understander, audio: Audio, expectation: Expectation) -> str:
+    return recogniser.transcribe(audio, bias_for(understander, expectation))
