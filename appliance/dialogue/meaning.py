@@ -41,6 +41,9 @@ class Intent(StrEnum):
     OUT_OF_SCOPE = "out_of_scope"
 
 
+URGENT = (Intent.EMERGENCY, Intent.SELF_HARM, Intent.MAYBE_URGENT)
+
+
 @dataclass(frozen=True)
 class Expectation:
     kind: Kind
@@ -77,6 +80,7 @@ class Meaning:
     choice: int | None = None  # an index into the expectation's offers
     disputed: tuple[Kind, ...] = ()  # called wrong with no new value: "the birth date is wrong"
     settled: bool = True  # the rules account for every word that matters, so the LLM is not asked
+    explained: bool = False  # alarming words had a harmless reading: "my stroke clinic appointment"
     completeness: Completeness = Completeness.UNSURE
     cue: Cue = Cue.WORDS
     words: int = 0  # as `min_words` counts them

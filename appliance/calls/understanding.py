@@ -1,0 +1,31 @@
+"""Joins the rules and the LLM for one utterance."""
+
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+
+from appliance.dialogue.meaning import Expectation, Meaning
+from appliance.dialogue.understanding import Understander
+from appliance.languages import Language
+from models.llm import Answer, Prompt, Question
+
+
+def prompts(language: Language) -> tuple[Prompt]:
+    """The prefixes to prepare. They hold nothing of a site, so they are saved once."""
+    lesson = language.lesson
+    return (Prompt(lesson.instructions, lesson.examples, tuple(lesson.labels)),)
+
+
+async def understand(
+    understander: Understander,
+    text: str,
+    expectation: Expectation,
+    now: datetime,
+    ask: Callable[[Question], Awaitable[Answer]],
+) -> Meaning:
+    """Has no side effects, so it may run at every pause."""
+    meaning = understander.read(text, expectation, now)
+    if meaning.settled:
+        return meaning
+    (prompt,) = prompts(understander.language)
+    answer = await ask(Question(prompt, text))
+    return understander.weigh(meaning, expectation, answer.chances)

@@ -1,0 +1,54 @@
+"""Which of the times on offer the caller means."""
+
+from datetime import datetime
+
+from appliance.dialogue.meaning import When
+from appliance.languages.en.utterance import Utterance, phrases
+
+_PLACE = phrases(
+    r"(?<!not )(?<!not the )(?<!on the )(?<!day the )"
+    r"(?:(?P<nth>[1-5])(?:st|nd|rd|th)(?! (?:of|thing|week|name|\w+ber|\w+uary|march|april|may|june|july|august)\b)"
+    r"|(?:option|number|choice) (?P<number>[1-5])"
+    r"|(?P<first>earliest|soonest|former|(?:earlier|sooner|early)(?= one)|(?<=the )earlier|either|whichever|any one)"
+    r"|(?P<last>latest|latter|(?:last|later|late|final)(?= one| option| slot| time)|(?<=the )(?:last|later)$)"
+    r"|(?P<middle>middle(?! of)))(?: one| option| choice| slot| time)?"
+)
+_BARE_NUMBER = phrases(r"^[1-5](?: please)?$")
+
+
+def take_place(utterance: Utterance, offers: tuple[datetime, ...]) -> int | None:
+    """A choice by its place in the list. A number that is an offer's hour is left to be read as a time."""
+    choice = None
+    for match in _PLACE.finditer(utterance.rest):
+        before = utterance.text[: match.start()].split()[-2:]
+        if match["nth"] and any(word.endswith(("ber", "uary")) or word in _SHORT_MONTHS for word in before):
+            continue
+        numbered = match["nth"] or match["number"]
+        place = int(numbered) - 1 if numbered else 0 if match["first"] else len(offers) - 1
+        place = len(offers) // 2 if match["middle"] else place
+        if place < len(offers):
+            choice = place
+            utterance.blank(*match.span())
+    if match_ := _BARE_NUMBER.search(utterance.rest):
+        number = int(match_[0][0])
+        if number <= len(offers) and all(offer.hour % 12 != number for offer in offers):
+            utterance.blank(*match_.span())
+            return number - 1
+    return choice
+
+
+_SHORT_MONTHS = ("march", "april", "may", "june", "july", "august")
+
+
+def fitting(when: When, offers: tuple[datetime, ...]) -> list[int]:
+    """The offers that a day or time could refer to."""
+    start, end = when.hours or (None, None)
+    exact = when.hours and (when.end - when.start).seconds <= 30 * 60
+    return [
+        place
+        for place, offer in enumerate(offers)
+        if (not when.names_day or when.start <= offer < when.end)
+        and (
+            start is None or end is None or (offer.time() == start if exact else start <= offer.time() < end)
+        )
+    ]

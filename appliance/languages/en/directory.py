@@ -1,0 +1,86 @@
+"""Which mentions of a site's directory and approved answers to believe."""
+
+import re
+
+from appliance.languages.en.sounds import TITLES
+from appliance.languages.en.utterance import Utterance
+from appliance.languages.en.words import COMMON
+from appliance.languages.protocol import Index, Mention
+
+_EMPTY = TITLES - {"nurse"} | frozenset(
+    "a an the of and to for in on at is are do does can i my your department dept clinic unit office".split()
+)
+_ENDINGS = [
+    (re.compile(ending), stem)
+    for ending, stem in (
+        (r"'s$|(?<=\w{3})(?<![sui])s$", ""),
+        (r"(?<=olog)(?:ist|ical)$|(?<=iatr)ist$|(?<=therap)ist$|(?<=pharmac)ist$", "y"),
+        (r"(?<=tric)ian$", ""),
+        (r"(?<=p)aed", "ed"),
+        (r"(?<=oped)ist$", "ic"),
+    )
+]
+_TITLED = re.compile(r"\b(?:doctor|nurse|professor|prof|mr|mrs|ms|miss) $")
+_SOUGHT = re.compile(r"\b(?:with|see|(?:speak|talk|me|through) to|reach) $")
+_REFUSED = re.compile(r"\b(?:not|instead of|rather than)(?: (?:the|a|with|for|in|doctor))* $")
+
+
+def terms(name: str) -> list[str]:
+    words = Utterance(name).words
+    return [_stem(word) for word in words if word not in _EMPTY] or words
+
+
+def find_entries(utterance: Utterance, directory: Index, sought: bool) -> list[Mention]:
+    """`sought` is true when the caller is known to be naming a department or doctor."""
+    believed = []
+    for mention in directory.find(_terms_of(utterance)):
+        before = utterance.text[: utterance.span(mention.positions[0])[0]]
+        common = all(
+            utterance.words[at] in COMMON or utterance.words[at] in ("may", "will")
+            for at in mention.positions
+        )
+        if not mention.person:
+            believe = mention.whole or (sought and not common)
+        else:
+            pointed = sought or _SOUGHT.search(before) or (mention.whole and mention.positions[1:])
+            believe = bool(_TITLED.search(before) or (pointed and not common))
+        if believe and (mention.exact or not common):
+            believed.append(mention)
+    return believed
+
+
+def choose_entries(utterance: Utterance, mentions: list[Mention]) -> tuple[str, ...]:
+    """The last one named, but "Dr. Patel in cardiology" is the doctor."""
+    chosen: Mention | None = None
+    for mention in mentions:
+        start = utterance.span(mention.positions[0])[0]
+        between = utterance.text[utterance.span(chosen.positions[-1])[1] : start] if chosen else ""
+        qualifies = chosen and chosen.person and re.fullmatch(r"(?: (?:in|from|of|at|the|a))* ", between)
+        weaker = (
+            chosen and (mention.exact, mention.whole) < (chosen.exact, chosen.whole) and not mention.person
+        )
+        if not (_REFUSED.search(utterance.text, 0, start) or (qualifies and not mention.person) or weaker):
+            chosen = mention
+    return chosen.ids if chosen else ()
+
+
+def find_topic(utterance: Utterance, topics: Index) -> Mention | None:
+    """The most specific: "visiting hours" rather than "hours"."""
+    whole = [mention for mention in topics.find(_terms_of(utterance)) if mention.whole and mention.exact]
+    return max(
+        whole,
+        key=lambda m: sum(
+            len(utterance.words[at]) + 9 * (utterance.words[at] not in COMMON) for at in m.positions
+        ),
+        default=None,
+    )
+
+
+def _terms_of(utterance: Utterance) -> list[str]:
+    return ["" if word in _EMPTY else _stem(word) for word in utterance.free_words()]
+
+
+def _stem(word: str) -> str:
+    for ending, stem in _ENDINGS:
+        word = ending.sub(stem, word)
+    return word

@@ -1,0 +1,133 @@
+"""What the words say about whose turn it is."""
+
+import re
+
+from appliance.dialogue.meaning import URGENT, Expectation, Intent, Meaning
+from appliance.languages.en.requests import HOLD
+from appliance.languages.en.utterance import FILLER, Utterance, phrases
+from appliance.turns.evidence import Completeness, Cue
+
+# What recognisers write for a cough, a sneeze or a dog.
+_NOISE = re.compile(
+    r"(?:(?:you|a+h? ?t?cho+|a?hem|cough\w*|sneez\w+|sniff\w*|(?:ha|he|hah|heh){2,}|ha|woof|bark|meow|beep|"
+    r"ugh|argh|phew|pf+t*|sh+|tsk|wa+h+|music|applause|laughter|blank audio|"
+    r"thank(?:s| you) for watching|(?:please |like and )?subscribe)(?: |$))*"
+)
+_BACKCHANNEL = re.compile(
+    r"(?:(?:mhm|h+m+|m+|yes|yeah|yea|yep|yup|ya|okay|alright|right|sure|i see|i know|got it|gotcha|good|great|fine|cool|"
+    r"nice|oh|ooh|ah|aha|wow|really|exactly|true|of course|indeed|perfect|lovely|understood|i understand|go on|"
+    r"thanks|thank you|that is (?:right|good|great|fine|true)|sounds good|(?:that )?makes sense|uh|um)(?: |$))+"
+)
+_STOP = phrases(r"no(?! problem| worries)|nope|nah|wrong|excuse me|sorry|actually|hello|hey|help|cancel")
+_ENDS_HOLDING = phrases(
+    rf"(?:{HOLD})(?: (?:please|okay|here|sorry|thanks|now|for me|a (?:second|minute|moment)|while i .*))*$"
+)
+_NEVER_LAST = phrases(
+    r"(?:and|or|but|because|cause|if|the|an?|my|your|our|their|its|than|whether|unless|although|very|doctor'?s|"
+    r"mr|mrs|ms|every|also|plus|double|triple|area code|i|we|he|she|they|between|until|"
+    r"(?<!think )(?<!guess )(?<!believe )(?<!hope )(?<!suppose )(?<!or )(?<!do )so|i mean|you know|well|"
+    r"let us say|(?:how|what) about|make (?:it|that)|(?:name|number|birth|birthday|address|code) is|quarter|half|past)$"
+)
+_SELDOM_LAST = phrases(
+    r"(?:to|of|for|with|at|on|in|from|about|by|as|into|around|after|before|is|are|was|am|be|have|has|had|would|"
+    r"will|can|could|should|like|want|need|wondering|calling|trying|looking|just|actually|maybe|next|this|his|some|"
+    r"get|make|got|been|it is like|can you|could you|would you|when|where|which|to see|to know|to ask|born|not)$"
+)
+_STRANDED = phrases(
+    r"(?:come|coming|came|go|going|carry|move|log|sign|check|walk|drop|pop|fit \w+|book \w+|squeeze \w+|get) (?:in|on|by)$",
+    r"(?:what|who|where|which|anything|whatever)(?: \S+){2,8} (?:with|for|at|about|from|in|on|is|are|have|got|be)$",
+    r"(?:who|where)(?: \S+){2,6} to$|(?:week|day|\w+day) after(?: next)?$|(?:\d|\d am|the am)$|(?:do|about|with|at|for) this$",
+    r"^(?:yes|yeah|no|sure)(?: \w+)? (?:i|it|that|he|she|we|you) (?:is|are|was|am|have|has|would|will|can|do|does)(?: not)?$",
+    r"(?:would (?:like|love)|not (?:want|need)|rather not) to$(?<=love to)|(?:why|\w+ly|guess|rather|course|afraid) not$",
+)
+_COMMANDS = frozenset(
+    Intent[name]
+    for name in "OPERATOR INTERPRETER REPEAT SLOWER FASTER LOUDER GO_BACK START_AGAIN STOP GOODBYE".split()
+)
+_QUESTION = re.compile(
+    r"\b(?:(?:what|when|where|how|who|why) \S+|(?:can|could|do|does|is|are|will|would) (?:i|you|there|it|the))(?: \S+){2}"
+)
+_PHONE_NUMBER = 10
+_SHORTER_NUMBERS = (4, 5, 7)  # a last four, a ZIP code, a local number: or the start of a longer one
+
+
+def is_noise(utterance: Utterance) -> bool:
+    return bool(_NOISE.fullmatch(" ".join(utterance.spoken)))
+
+
+def cue(utterance: Utterance, meaning: Meaning) -> Cue:
+    spoken = " ".join(utterance.spoken)
+    if meaning.intent in URGENT:
+        return Cue.URGENT
+    if not utterance.words and not re.search(r"\b(?:h+m+|mm+|ah)\b", spoken):
+        return Cue.FILLER
+    if _BACKCHANNEL.fullmatch(spoken):
+        return Cue.BACKCHANNEL
+    if meaning.intent in _COMMANDS or meaning.intent is Intent.WAIT or _STOP.search(utterance.text):
+        return Cue.STOP
+    return Cue.FILLER if utterance.text in ("so", "and", "well", "i", "but") else Cue.WORDS
+
+
+def completeness(
+    utterance: Utterance, meaning: Meaning, expectation: Expectation, begun: bool
+) -> Completeness:
+    """`begun` is true when a grammar stopped part of the way through a value."""
+    text = utterance.text
+    if meaning.intent in (Intent.EMERGENCY, Intent.SELF_HARM):
+        return Completeness.WHOLE
+    if _ENDS_HOLDING.search(text):
+        return Completeness.HOLD
+    if begun or not text or re.fullmatch(FILLER, utterance.spoken[-1]):
+        return Completeness.PARTIAL
+    found = _of_value(meaning, expectation)
+    taken = utterance.rest.endswith("_")
+    if _NEVER_LAST.search(text) and not (taken and found is not Completeness.PARTIAL):
+        return Completeness.PARTIAL
+    if _SELDOM_LAST.search(text) and not taken and not _STRANDED.search(text):
+        return Completeness.PARTIAL
+    if meaning.intent in _COMMANDS:
+        found = Completeness.WHOLE
+    found = found or _of_sentence(utterance, meaning)
+    # The recogniser's full stop means nothing, but it seldom trails off after a finished turn.
+    if utterance.written.endswith(("...", "\u2026", "-", "\u2014", ",")):
+        return Completeness.UNSURE if found is Completeness.WHOLE else Completeness.PARTIAL
+    return Completeness.FINISHED if found is Completeness.WHOLE and not meaning.settled else found
+
+
+def _of_value(meaning: Meaning, expectation: Expectation) -> Completeness | None:
+    match expectation.kind:
+        case "yes_no" if meaning.yes is not None:
+            return Completeness.WHOLE
+        case "birth_date" if meaning.birth_dates:
+            return Completeness.FINISHED if meaning.birth_dates[0].year == 2000 else Completeness.WHOLE
+        case "digits" if meaning.digits:
+            return _of_digits(meaning.digits, expectation.lengths)
+        case "name" if meaning.name:
+            return Completeness.WHOLE if " " in meaning.name else Completeness.PARTIAL
+        case "department" if meaning.entries:
+            return Completeness.WHOLE
+        case "when" | "choice" if meaning.choice is not None:
+            return Completeness.WHOLE
+        case "when" | "choice" if meaning.when:
+            return (
+                Completeness.WHOLE if meaning.when.names_day and meaning.when.hours else Completeness.FINISHED
+            )
+    return None
+
+
+def _of_digits(digits: str, lengths: tuple[int, ...]) -> Completeness:
+    longest = max(lengths, default=_PHONE_NUMBER + digits.startswith("1"))
+    if len(digits) == longest:
+        return Completeness.WHOLE
+    if len(digits) > longest or len(digits) in (lengths or (*_SHORTER_NUMBERS, _PHONE_NUMBER)):
+        return Completeness.FINISHED
+    return Completeness.PARTIAL
+
+
+def _of_sentence(utterance: Utterance, meaning: Meaning) -> Completeness:
+    if meaning.intent not in (None, Intent.GREETING, Intent.WAIT):
+        return Completeness.FINISHED
+    if meaning.yes is False or meaning.when or meaning.disputed or _QUESTION.search(utterance.text):
+        return Completeness.FINISHED
+    introduced = meaning.intent is Intent.GREETING or meaning.name or meaning.caller_name or meaning.relation
+    return Completeness.PARTIAL if introduced and meaning.settled else Completeness.UNSURE
