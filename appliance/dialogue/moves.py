@@ -20,6 +20,7 @@ class Heard:
 @dataclass(frozen=True)
 class Keyed:
     keys: str  # a whole entry, without the closing "#"
+    lines_heard: int | None = None  # as in Heard: a key may cut a read-back short too
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ class ToolCall:
     name: str
     kind: Literal["read", "write"]  # a read has no side effects, so it may run before the turn has ended
     arguments: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    outcome: str  # one that the tool declares, or "error" when it broke and changed nothing
+    value: Any = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,119 @@
+"""`wardphone chat`: the same dialogue as a call, by keyboard."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from appliance.cli import options, site_options
+from appliance.errors import Problem
+
+if TYPE_CHECKING:
+    from appliance.calls.conversation import Reception
+    from appliance.dialogue.moves import Input, Move
+    from appliance.dialogue.state import State
+
+KEYS = re.compile(r"[0-9*]|[0-9*]*#")
+LONGEST_TURN = 1000  # characters; more than a minute of speech
+
+
+def run(
+    demo: options.Demo = False,
+    state_dir: options.StateDir = None,
+    language: options.Language = None,
+    now: options.Now = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one JSON object for each agent turn.")
+    ] = False,
+    dial: Annotated[
+        str | None, typer.Option(help="The number to call. By default, main or the first.")
+    ] = None,
+    caller_id: Annotated[str, typer.Option(help="The number to call from.")] = "",
+    site: site_options.Site = None,
+    config: options.Config = None,
+) -> None:
+    """Talk to the receptionist by keyboard. An empty line is silence; keys are one digit, or end in #."""
+    import asyncio
+    from functools import cache
+
+    from appliance.calls.conversation import Reception
+    from appliance.records.database import open_database
+    from appliance.site.loading import load_site
+    from appliance.site.settings import load_settings
+    from models.llm import Answer, Llm, Question
+
+    moment = None if now is None else site_options.read_moment(now, "--now")
+    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
+    if not demo:
+        load_site(settings.site, language)  # before a database is made for a site that is not there
+
+    @cache
+    def llm() -> Llm:
+        from appliance.inference.loading import load_llm
+
+        return load_llm(settings, reception.language)
+
+    async def ask(question: Question) -> Answer:
+        answer = llm().answer(question)
+        assert answer, "nothing aborts it"
+        return answer
+
+    def clock() -> datetime:
+        return moment or datetime.now().astimezone()
+
+    reception = Reception(settings, open_database(settings), ask, language, clock)
+    numbers = reception.site.profile.numbers
+    dialled = dial or ("main" if "main" in numbers else next(iter(numbers), ""))
+    # The runner takes Ctrl-C only while it runs, so typing happens outside it.
+    with asyncio.Runner() as runner:
+        move = runner.run(reception.start(dialled, caller_id))
+        turns = _typed(prompt=sys.stdin.isatty() and not as_json)
+        while True:
+            move = runner.run(reception.settle(move))
+            _show(move, as_json)
+            if move.expect is None or (text := next(turns, None)) is None:
+                return
+            move = runner.run(_reply(reception, move, text))
+
+
+def _typed(prompt: bool) -> Iterator[str]:
+    while True:
+        if prompt:
+            print("You:   ", end="", flush=True)
+        if not (line := sys.stdin.buffer.readline()):
+            return
+        text = line.decode("utf-8-sig", "replace").strip()
+        if len(text) > LONGEST_TURN:
+            raise Problem(f"A line has over {LONGEST_TURN} characters; put one spoken turn on each line.")
+        yield text
+
+
+async def _reply(reception: "Reception", move: "Move[State]", text: str) -> "Move[State]":
+    from appliance.dialogue.moves import Heard, Keyed, Silence
+
+    assert move.expect
+    given: Input
+    if not text:
+        given = Silence()
+    elif KEYS.fullmatch(text):
+        given = Keyed(text.removesuffix("#"))
+    else:
+        given = Heard(await reception.understand(text, move.expect))
+    return await reception.answer(move.state, given)
+
+
+def _show(move: "Move[State]", as_json: bool) -> None:
+    say = " ".join(line.text for line in move.lines)
+    if as_json:
+        expect = move.expect and move.expect.kind
+        print(
+            json.dumps({"say": say, "expect": expect, "action": move.action, "target": move.target}),
+            flush=True,
+        )
+    else:
+        act = " ".join(filter(None, (move.action, move.target, move.number)))
+        print(f"Agent: {say}{f'  [{act}]' if act else ''}", flush=True)

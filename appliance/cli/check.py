@@ -1,0 +1,29 @@
+"""`wardphone check`: finds the mistakes in the settings and the site's files."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from appliance.cli import options
+
+
+def run(
+    site: Annotated[
+        Path | None, typer.Argument(help="The site's folder. By default, the one in the settings.")
+    ] = None,
+    demo: options.Demo = False,
+    state_dir: options.StateDir = None,
+    language: options.Language = None,
+    config: options.Config = None,
+) -> None:
+    """Check a site's files. Names the file, line and cure of each mistake."""
+    from appliance.site.loading import load_site
+    from appliance.site.settings import load_settings
+
+    folder = load_settings(config, state_dir=state_dir, demo=demo, site=site).site
+    hospital = load_site(folder, language)
+    print(
+        f"{folder}: no mistakes. {hospital.profile.name} has {len(hospital.flows)} flows, "
+        f"{len(hospital.directory)} directory entries and {len(hospital.answers)} answers."
+    )

@@ -1,0 +1,37 @@
+"""`wardphone closure`: closes everything that is not open at all hours, as for a storm."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from appliance.cli import options
+from appliance.errors import Problem
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+def run(
+    switch: Annotated[
+        Switch | None, typer.Argument(help="Leave it out to see how the switch stands.")
+    ] = None,
+    notice: Annotated[str, typer.Option(help="What callers are told, in place of the stock line.")] = "",
+    demo: options.Demo = False,
+    state_dir: options.StateDir = None,
+    config: options.Config = None,
+) -> None:
+    """Set the closure switch. It acts on the next call."""
+    from appliance.records.closure import closure_notice, set_closure
+    from appliance.records.database import open_database
+    from appliance.site.settings import load_settings
+
+    if notice and switch is not Switch.ON:
+        raise Problem("--notice is given only during a closure; write `wardphone closure on --notice ...`.")
+    database = open_database(load_settings(config, state_dir=state_dir, demo=demo))
+    if switch:
+        set_closure(database, notice.strip() if switch is Switch.ON else None)
+    current = closure_notice(database)
+    print("The closure switch is off." if current is None else f"The closure switch is on. {current}".strip())

@@ -1,0 +1,35 @@
+"""`wardphone diary`: the appointments in the embedded scheduler."""
+
+from datetime import datetime, time, timedelta
+from typing import Annotated
+
+import typer
+
+from appliance.cli import options, site_options
+
+
+def run(
+    start: Annotated[str | None, typer.Option("--from", help="The first day. By default, today.")] = None,
+    days: Annotated[int, typer.Option(min=1, max=3660, help="How many days to list.")] = 366,
+    demo: options.Demo = False,
+    state_dir: options.StateDir = None,
+    site: site_options.Site = None,
+    config: options.Config = None,
+) -> None:
+    """List booked appointments."""
+    from appliance.records.database import open_database
+    from appliance.site.loading import load_site
+    from appliance.site.settings import load_settings
+    from appliance.tools.embedded import EmbeddedScheduler
+
+    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
+    zone = load_site(settings.site).zone
+    first = datetime.combine(
+        site_options.read_moment(start, "--from") if start else datetime.now(zone), time()
+    )
+    booked = EmbeddedScheduler(open_database(settings), zone).booked_between(first, first + timedelta(days))
+    for visit, patient_id, name in booked:
+        diary = "/".join(filter(None, (visit.department, visit.clinician)))
+        print(f"{visit.start:%a %Y-%m-%d %H:%M}-{visit.end:%H:%M}  {diary}  {name} ({patient_id})")
+    if not booked:
+        print("No appointments.")

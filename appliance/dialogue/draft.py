@@ -1,0 +1,107 @@
+"""One move in the making. It works on its own copy of the state, so a finished move can be thrown away."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from appliance.dialogue.facts import with_dependants
+from appliance.dialogue.meaning import Expectation
+from appliance.dialogue.moves import Line, Move, ToolCall
+from appliance.dialogue.script import Script, as_question
+from appliance.dialogue.state import Aside, Guess, Reply, State
+from appliance.site.flows import Ask, Step
+from appliance.site.model import Entry, Site
+from appliance.turns.policy import TurnPolicy
+
+Next = Move[State]
+YES_NO = Expectation("yes_no")
+
+
+class Draft:
+    def __init__(self, site: Site, script: Script, state: State, now: datetime) -> None:
+        self.site = site
+        self.script = script
+        self.state = state
+        self.now = now
+        self._preface: tuple[Line, ...] = ()
+
+    @property
+    def step(self) -> Step | None:
+        if not self.state.stack:
+            return None
+        flow, position = self.state.stack[-1]
+        steps = self.site.flows[flow].steps
+        return steps[position] if position < len(steps) else None
+
+    @property
+    def between_tasks(self) -> bool:
+        step = self.step
+        return step is None or (isinstance(step, Ask) and step.ask == "request")
+
+    def update(self, **changes: Any) -> None:
+        self.state = replace(self.state, **changes)
+
+    def fact(self, name: str) -> Any:
+        return self.state.facts.get(name)
+
+    def learn(self, name: str, value: Any) -> None:
+        self.forget(name)
+        self.update(facts={**self.state.facts, name: value})
+
+    def forget(self, *names: str) -> None:
+        gone = with_dependants(names)
+        self.update(facts={name: value for name, value in self.state.facts.items() if name not in gone})
+
+    def add(self, lines: tuple[Line, ...]) -> None:
+        self.update(unsaid=self.state.unsaid + lines)
+
+    def say(self, key: str, /, **values: Any) -> None:
+        self.add(self.script.stock(key, **values))
+
+    def preface(self, key: str) -> None:
+        """Opens the reply with a remark that "repeat" leaves out."""
+        self._preface += self.script.stock(key)
+
+    def ask(
+        self, lines: tuple[Line, ...], expect: Expectation, turn: TurnPolicy | None = None, spare: int = 1
+    ) -> Next:
+        """Ends the move with a question. An answer counts once all but the last `spare` lines are heard."""
+        said = self.state.unsaid + as_question(lines)
+        must_hear = len(self._preface) + len(said) - spare
+        return self.wait(said, Reply(said, expect, turn or TurnPolicy(), must_hear))
+
+    def ask_aside(self, aside: Aside, lines: tuple[Line, ...], expect: Expectation = YES_NO) -> Next:
+        self.update(aside=aside)
+        return self.ask(lines, expect)
+
+    def check(self, *guesses: Guess) -> Next:
+        return self.ask_aside(Aside("guess", guesses), guesses[0].question)
+
+    def wait(self, lines: tuple[Line, ...], reply: Reply) -> Next:
+        self.update(reply=reply)
+        return self._move(lines, expect=reply.expect, turn=reply.turn, action=self.state.action)
+
+    def call(self, tool: ToolCall) -> Next:
+        self.update(unsaid=self._preface + self.state.unsaid)
+        return Move(self.state, tool=tool, step=self._step_name(), pace=self.state.pace, gain=self.state.gain)
+
+    def put_through(self, entry: Entry) -> Next:
+        return self._move(self.state.unsaid, action="transfer", target=entry.id, number=entry.number)
+
+    def hang_up(self) -> Next:
+        return self._move(self.state.unsaid, action="hangup")
+
+    def _move(self, lines: tuple[Line, ...], **fields: Any) -> Next:
+        self.update(unsaid=(), action=None, steps_run=0)
+        state = self.state
+        return Move(
+            state, self._preface + lines, step=self._step_name(), pace=state.pace, gain=state.gain, **fields
+        )
+
+    def _step_name(self) -> str:
+        if self.state.aside:
+            return self.state.aside.kind
+        if (step := self.step) is None:
+            return "request"
+        flow, position = self.state.stack[-1]
+        return f"{flow}.{step.name or (step.ask if isinstance(step, Ask) else position + 1)}"

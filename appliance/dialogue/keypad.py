@@ -1,0 +1,52 @@
+"""What keys mean at each kind of question, and how to tell the caller."""
+
+from appliance.dialogue.draft import Draft
+from appliance.dialogue.meaning import Intent, Meaning
+from appliance.dialogue.values import soonest
+from appliance.languages import Language
+from appliance.site.flows import Ask
+
+
+def read(draft: Draft, language: Language, keys: str) -> Meaning:
+    site, step, expect = draft.site, draft.step, draft.state.reply.expect
+    if keys == "0":
+        return Meaning(intent=Intent.OPERATOR)
+    if keys == "*":
+        return Meaning(intent=Intent.REPEAT)
+    if keys == site.profile.emergency_number and len(keys) not in expect.lengths:
+        return Meaning(intent=Intent.EMERGENCY)
+    if not (keys.isascii() and keys.isdigit()):
+        return Meaning()
+    match expect.kind:
+        case "yes_no":
+            return Meaning(yes={"1": True, "2": False}.get(keys))
+        case "choice":
+            return Meaning(choice=int(keys) - 1 if len(keys) == 1 else None)
+        case "digits":
+            return Meaning(digits=keys)
+        case "birth_date":
+            born = language.keyed_date(keys, site.profile.day_first, draft.now.date())
+            return Meaning(birth_dates=(born,) if born else ())
+        case "when" if keys == "1":
+            return Meaning(when=soonest(draft.now))
+        case "department" if isinstance(step, Ask):
+            return Meaning(entries=tuple(entry for key, entry in step.keys.items() if key == keys))
+        case "open" if draft.between_tasks:
+            for intent, flow in site.services.items():
+                if site.flows[flow].key == keys:
+                    return Meaning(intent=Intent(intent))
+    return Meaning()
+
+
+def offer(draft: Draft) -> None:
+    step, kind = draft.step, draft.state.reply.expect.kind
+    if kind == "open" and draft.between_tasks:
+        draft.add(draft.script.menu())
+    elif kind == "department" and isinstance(step, Ask):
+        for key, entry in step.keys.items():
+            draft.say("keys_entry", target=draft.site.directory[entry], key=key)
+    elif kind == "birth_date":
+        draft.say("keys_birth_date_day_first" if draft.site.profile.day_first else "keys_birth_date")
+    elif kind != "open":
+        draft.say(f"keys_{kind}")
+    draft.say("keys_operator")

@@ -1,0 +1,148 @@
+"""Turns a site's sentences, with their {placeholders}, into lines to speak."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Any
+
+from appliance.dialogue.facts import Patient, Visit
+from appliance.dialogue.meaning import When
+from appliance.dialogue.moves import Line
+from appliance.languages import Language
+from appliance.site.flows import texts_of
+from appliance.site.model import Entry, Site
+
+PLACEHOLDER = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
+CONSTANTS = ("hospital", "emergency_number", "crisis_line")
+PARTS = {
+    "slot": ("day", "time", "who"),
+    "appointment": ("day", "time", "who"),
+    "openings": ("day", "times"),
+}
+RENDERED_AHEAD = 40  # departments and answers; a large site's others are synthesised when first needed
+
+
+class Digits(str):
+    """Read out one by one."""
+
+
+class MissingFact(Exception):
+    """A step used a value that the call does not have."""
+
+
+class Script:
+    def __init__(self, site: Site, language: Language) -> None:
+        self._site = site
+        self._language = language
+        profile = site.profile
+        self._constants = dict(
+            zip(CONSTANTS, (profile.name, profile.emergency_number, profile.crisis_line), strict=True)
+        )
+        # Only the site's own sentences are cached: the others may hold patient details.
+        self._fixed = lru_cache(maxsize=None)(self._split)
+
+    def lines(self, texts: Iterable[str], values: Mapping[str, Any]) -> tuple[Line, ...]:
+        lines: list[Line] = []
+        for text in texts:
+            lines += (self._fixed if _is_fixed(text) else self._split)(self._fill(text, values))
+        return tuple(lines)
+
+    def stock(self, key: str, /, **values: Any) -> tuple[Line, ...]:
+        """A shared line from the language's wording."""
+        return self.lines(self._site.wording[key], values)
+
+    def verbatim(self, text: str) -> tuple[Line, ...]:
+        """An approved answer or a notice, in which braces mean nothing."""
+        return self._fixed(text)
+
+    def menu(self) -> tuple[Line, ...]:
+        flows = (self._site.flows[name] for name in self._site.services.values())
+        items = (self.stock("menu_item", title=flow.title, key=flow.key) for flow in flows if flow.key)
+        return tuple(line for item in items for line in item)
+
+    def fixed_lines(self) -> Iterator[Line]:
+        site = self._site
+        first = [*site.profile.numbers.values(), *site.flows]
+        steps = [step for name in first for step in site.flows[name].steps]
+        texts = [text for step in steps for field in texts_of(step).values() for text in field]
+        texts += [text for lines in site.wording.values() for text in lines]
+        yield from self.lines(filter(_is_fixed, texts), {})
+        yield from self.menu()
+        for name in site.services.values():
+            yield from self.stock("check_request", title=site.flows[name].title)
+        for answer in list(site.answers.values())[:RENDERED_AHEAD]:
+            yield from self.verbatim(answer.text)
+        for entry in [entry for entry in site.directory.values() if not entry.person][:RENDERED_AHEAD]:
+            yield from self.stock("transferring", target=entry)
+
+    def _split(self, text: str) -> tuple[Line, ...]:
+        pronunciations = self._site.profile.pronunciations
+        return tuple(
+            Line(clause, self._language.speak(clause, pronunciations), "statement")
+            for clause in self._language.clauses(text)
+        )
+
+    def _fill(self, text: str, values: Mapping[str, Any]) -> str:
+        def fill(match: re.Match[str]) -> str:
+            value = self._constants.get(match[1], values.get(match[1]))
+            if value is None:
+                raise MissingFact(match[1])
+            return self._describe(value, match[2])
+
+        return PLACEHOLDER.sub(fill, text)
+
+    def _phrase(self, key: str, **values: Any) -> str:
+        return self._fill(" ".join(self._site.wording[key]), values)
+
+    def _describe(self, value: Any, part: str | None = None) -> str:
+        language = self._language
+        match value, part:
+            case (Visit() as first, *_), "day":
+                return language.format_day(first.start.date())
+            case tuple(), "times":
+                return language.format_list([language.format_time(v.start.time()) for v in value], "or")
+            case tuple(), _:
+                return " ".join(self._phrase("visit_in_list", visit=visit) for visit in value)
+            case Visit(), "who":
+                department, clinician = (self._name(value.department), self._name(value.clinician))
+                return (
+                    self._phrase("who", department=department, clinician=clinician)
+                    if clinician
+                    else department
+                )
+            case Visit(), None:
+                return self._phrase("visit", who=self._describe(value, "who"), moment=value.start)
+            case Visit(), _:
+                return self._describe(value.start, part)
+            case datetime(), "day":
+                return language.format_day(value.date())
+            case datetime(), "time":
+                return language.format_time(value.time())
+            case datetime(), _:
+                day, time = (self._describe(value, part) for part in ("day", "time"))
+                return self._phrase("moment", day=day, time=time)
+            case date(), _:
+                return language.format_birth_date(value)
+            case When(), _:
+                return language.format_day(value.start.date())
+            case Patient() | Entry(), _:
+                return value.name
+            case Digits(), _:
+                return language.format_digits(value)
+            case bool(), _:
+                return self._phrase("word_yes" if value else "word_no")
+        return str(value)
+
+    def _name(self, entry_id: str) -> str:
+        entry = self._site.directory.get(entry_id)  # an appointment can outlive its directory entry
+        return entry.name if entry else entry_id.replace("_", " ")
+
+
+def as_question(lines: tuple[Line, ...]) -> tuple[Line, ...]:
+    return (*lines[:-1], replace(lines[-1], role="question"))
+
+
+def _is_fixed(text: str) -> bool:
+    return all(name in CONSTANTS for name, _ in PLACEHOLDER.findall(text))

@@ -1,0 +1,70 @@
+"""All that the dialogue remembers between turns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from appliance.dialogue.meaning import Expectation, Meaning
+from appliance.dialogue.moves import Action, Line
+from appliance.turns.policy import TurnPolicy
+
+
+class Place(NamedTuple):
+    flow: str
+    position: int
+
+
+class Guess(NamedTuple):
+    question: tuple[Line, ...]
+    meaning: Meaning  # what a yes stands for
+
+
+@dataclass(frozen=True)
+class Aside:
+    """A repair's own question, put in front of the flow's."""
+
+    kind: Literal["urgent", "guess", "change"]
+    guesses: tuple[Guess, ...] = ()  # the first is being asked
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The last thing said."""
+
+    lines: tuple[Line, ...] = ()  # what "repeat" says again
+    expect: Expectation = field(default_factory=lambda: Expectation("open"))
+    turn: TurnPolicy = field(default_factory=TurnPolicy)
+    must_hear: int | None = 0  # lines to be played before a yes counts; None if they were cut off earlier
+
+
+@dataclass(frozen=True, repr=False)  # a repr would put patient details in logs
+class State:
+    caller_id: str = ""
+    closure: bool = False
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+    # An empty stack is the open question between tasks.
+    stack: tuple[Place, ...] = ()
+    # A correction replays the flow from the anchor, skipping whatever is still known.
+    anchor: tuple[Place, ...] = ()
+    passed: frozenset[Place] = frozenset()
+    answered: tuple[str, ...] = ()
+    outcomes: Mapping[str, str] = field(default_factory=dict)
+
+    aside: Aside | None = None
+    reply: Reply = Reply()
+    pace: float = 1.0
+    gain: float = 1.0
+
+    # Carried across a tool call, within one turn.
+    unsaid: tuple[Line, ...] = ()
+    action: Action | None = None
+    steps_run: int = 0
+
+    failures: int = 0
+    silences: int = 0
+    stalls: int = 0
+    failed_tries: int = 0
+    failed_transfers: int = 0
+    transfer: Literal["emergency", "crisis", "silent", "ordinary"] = "ordinary"
+    last_action: Action | None = None

@@ -1,0 +1,100 @@
+# What the agent says in every flow. A site changes any of these in a wording.yaml of its own.
+# The first line of a reply is short, because the caller waits for it to be synthesised.
+
+how_can_i_help: How can I help you?
+anything_else: Is there anything else?
+not_understood: Sorry, I didn't get that.
+still_there: Are you still there?
+still_waiting: There's no hurry.
+waiting: Take your time.
+welcome: You're welcome.
+goodbye: [Thank you for calling., Goodbye.]
+abilities:
+  - I can help with appointments.
+  - I can also answer questions, or put you through.
+out_of_scope: Sorry, I can't help with that.
+no_answer: I don't have that information.
+robot: ["I'm an automated assistant.", "For a person, say operator or press 0."]
+slower: I'll speak more slowly.
+faster: I'll speak faster.
+louder: I'll speak up.
+starting_again: Let's start again.
+unfinished: I've dropped that request.
+what_to_change: What should I change?
+read_back_again: Let me read that back in full.
+several_entries: Several entries fit that name.
+
+# Safety
+emergency:
+  - This may be an emergency.
+  - If we are cut off, call {emergency_number} right away.
+  - I'm connecting you to emergency staff now.
+crisis:
+  - I'm glad you told me.
+  - You can call or text the crisis line, {crisis_line}, at any time.
+  - If you are in danger now, call {emergency_number}.
+  - Please stay on the line, I'm connecting you to a person.
+emergency_unreachable: ["I couldn't get through.", "Please hang up and call {emergency_number} now."]
+crisis_unreachable:
+  - I couldn't get through.
+  - Please call the crisis line, {crisis_line}, now.
+  - If you are in danger, call {emergency_number}.
+trying_again: I'm trying again.
+check_urgent: Is this a medical emergency right now?
+not_urgent: If that changes, call {emergency_number}.
+nurse_or_booking: I can book an appointment, or put you through to a nurse.
+no_advice: I can't give medical advice or results.
+
+# Checking a guess
+check_request: Would you like to {title}?
+check_reach: Shall I put you through to {target}?
+check_entry: Do you mean {target}?
+check_topic: Are you asking about {topic}?
+check_birth_date: ["Let me check that date.", "Is it {date}?"]
+check_operator: Would you like to speak to our staff?
+check_nurse: Would you like to speak to a nurse?
+check_interpreter: Do you need an interpreter or a relay service?
+check_start_again: Would you like to start again?
+check_stop: Would you like to drop this request?
+check_goodbye: Would you like to end the call?
+
+# Transfers
+transferring: Putting you through to {target}.
+interpreter: [Our staff will arrange that., Please stay on the line.]
+staff_can_help: [Our staff can help with that., I'm putting you through.]
+handing_over: [Let me get someone to help., I'm putting you through to our staff.]
+silent_handing_over: [I can't hear you., I'm putting you through to our staff.]
+trouble:
+  - Sorry, I'm having technical trouble.
+  - In an emergency, call {emergency_number}.
+  - I'm putting you through to our staff.
+trouble_unchanged:
+  - Sorry, that didn't go through.
+  - Nothing has been changed.
+  - I'm putting you through to our staff.
+closed: "{target} is closed right now."
+opens: You can reach them on {moment}.
+closure: Our clinics are closed for now.
+unreachable: Sorry, I couldn't get through.
+offer_callback: Would you like someone to call you back?
+call_later: [Please call us again later., "In an emergency, call {emergency_number}.", Goodbye.]
+
+# The keypad
+menu_item: To {title}, press {key}.
+keys_entry: For {target}, press {key}.
+keys_operator: For our staff, press 0.
+keys_yes_no: On the keypad, press 1 for yes or 2 for no.
+keys_choice: On the keypad, press 1 for the first, 2 for the second, and so on.
+keys_digits: You can type the digits on the keypad.
+keys_when: For the soonest opening, press 1 on the keypad.
+keys_name: You can spell the name, letter by letter.
+keys_birth_date: [You can type it on the keypad., "Use two digits for the month, two for the day, and four for the year."]
+keys_birth_date_day_first: [You can type it on the keypad., "Use two digits for the day, two for the month, and four for the year."]
+
+# Parts of sentences
+moment: "{day} at {time}"
+who: "{clinician} in {department}"
+visit: "{who}, on {moment}"
+visit_in_list: "{visit}."
+word_yes: "yes"
+word_no: "no"

@@ -1,0 +1,107 @@
+"""Reads a YAML file into a model, keeping the line of every value for messages."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from appliance.site import flows, model
+from appliance.site.faults import Faults, suggest
+from appliance.turns.policy import TurnPolicy
+
+Shape = TypeVar("Shape")
+Where = tuple[str | int, ...]
+
+_SHAPES: dict[str | int, type[BaseModel]] = {
+    "<ask>": flows.Ask,
+    "<confirm>": flows.Confirm,
+    "<branch>": flows.Branch,
+    "<tool>": flows.UseTool,
+    "<run>": flows.Run,
+    "<transfer>": flows.Transfer,
+    "<end>": flows.End,
+    "<say>": flows.Say,
+    "turn": TurnPolicy,
+    "targets": model.Targets,
+    "holidays": model.Holidays,
+    "identity": model.Identity,
+}
+_QUOTE = 'put "quotes" round text that starts with { or holds a colon'
+_CURES = {
+    "string_type": f"should be text; {_QUOTE}",
+    "tuple_type": f"should be text or a list; {_QUOTE}",
+    "string_too_short": "is empty; fill it in or remove it",
+    "too_short": "is empty; fill it in",
+    "string_pattern_mismatch": "is not written as expected; docs/site.md and docs/flows.md give examples",
+    "zoneinfo_str": "is not a time zone; write one such as America/Chicago",
+    "model_type": "should be name: value lines",
+    "dict_type": "should be name: value lines",
+}
+
+
+class Document:
+    def __init__(self, path: Path, faults: Faults) -> None:
+        self.path = path
+        self._faults = faults
+        self._lines: dict[Where, int] = {(): 1}
+
+    def fault(self, where: Where, message: str) -> None:
+        while where not in self._lines:
+            where = where[:-1]
+        self._faults.add(self.path, self._lines[where], message)
+
+    def read(self, shape: type[Shape]) -> Shape | None:
+        """None if the file has faults."""
+        try:
+            # Every scalar stays text, so that no, 0142 and 08:00 mean what they say.
+            root = yaml.compose(self.path.read_text(encoding="utf-8-sig"), yaml.BaseLoader)
+            return TypeAdapter(shape).validate_python(self._plain(root, ()) if root else {})
+        except OSError as error:
+            self._faults.add(self.path, None, f"{error.strerror}; docs/site.md lists a site's files")
+        except UnicodeDecodeError:
+            self._faults.add(self.path, None, "this is not UTF-8 text; save it as UTF-8")
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark
+            cure = f"indent with spaces, and {_QUOTE}"
+            self._faults.add(self.path, mark.line + 1 if mark else None, f"{error.problem}; {cure}")
+        except (yaml.YAMLError, RecursionError):
+            self._faults.add(self.path, None, "this is not plain YAML; remove control characters and loops")
+        except ValidationError as error:
+            self._explain(error.errors(), shape)
+        return None
+
+    def _plain(self, node: yaml.Node, where: Where) -> Any:
+        self._lines.setdefault(where, node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*where, index)) for index, item in enumerate(node.value)]
+        if not isinstance(node, yaml.MappingNode):
+            return node.value
+        mapping = {}
+        for key, value in node.value:
+            name = str(key.value)
+            self._lines[*where, name] = key.start_mark.line + 1
+            if name in mapping:
+                self.fault((*where, name), f"{name} is given twice; remove one, or start a new step with -")
+            mapping[name] = self._plain(value, (*where, name))
+        return mapping
+
+    def _explain(self, errors: list[ErrorDetails], shape: type) -> None:
+        for error in errors:
+            place = error["loc"]
+            if any(other["loc"][: len(place)] == place != other["loc"] for other in errors):
+                continue  # a list is "too short" only because an item in it has a fault
+            where = tuple(part for part in place if not str(part).startswith(("<", "[")))
+            name = next((part for part in reversed(where) if isinstance(part, str)), "the file")
+            message = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            if error["type"] == "extra_forbidden":
+                known = getattr(_SHAPES.get(place[-2]) if place[1:] else shape, "model_fields", ())
+                message = f"{name} does not belong here; {suggest(name, known)}"
+            elif error["type"] == "missing":
+                message = f"{name} is missing; add it"
+            elif error["type"] in _CURES:
+                message = f"{name} {_CURES[error['type']]}"
+            elif error["type"] != "no_verb":
+                message = f"{name}: {message}"
+            self.fault(where, message)

@@ -1,0 +1,127 @@
+"""The shape of a flow file."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, StringConstraints, Tag
+
+from appliance.dialogue.facts import ASKABLE, PHONE_ENDING_LENGTH
+from appliance.dialogue.meaning import Kind
+from appliance.turns.policy import TurnPolicy
+
+OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Texts = Annotated[tuple[Text, ...], OneOrMore]
+Key = Literal["1", "2", "3", "4", "5", "6", "7", "8", "9"]  # 0 is always the operator
+CHOSEN_TARGET = "{department}"
+FINAL_YES_DELAY = 0.8  # long enough to hear "yes... no, wait" as one turn
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Step(Shape):
+    name: Text | None = None
+    only_if: Text | None = None
+
+
+class Say(Step):
+    say: Texts
+    notice: bool = False
+    forget: Texts = ()
+    then: Text | None = None
+
+
+class Ask(Step):
+    ask: Annotated[str, StringConstraints(pattern=r"^\w+$")]
+    say: Texts = Field(min_length=1)
+    for_someone_else: Texts = ()
+    again: Texts = ()
+    expect: Kind | None = None
+    length: Annotated[tuple[Annotated[int, Field(ge=1, le=30)], ...], OneOrMore] = ()
+    keys: dict[Key, Text] = {}
+    suggest: Literal["caller_id"] | None = None
+    if_no: Text | None = None
+    turn: TurnPolicy = TurnPolicy()
+
+    @property
+    def kind(self) -> Kind:
+        return ASKABLE.get(self.ask) or self.expect or "open"
+
+    @property
+    def lengths(self) -> tuple[int, ...]:
+        return (PHONE_ENDING_LENGTH,) if self.ask == "phone_ending" else self.length
+
+
+class Confirm(Step):
+    confirm: Texts = Field(min_length=1)
+    if_no: Text | None = None
+    turn: TurnPolicy = TurnPolicy(min_delay=FINAL_YES_DELAY)
+
+
+class Branch(Step):
+    branch: Text
+    cases: dict[str, Text] = Field(min_length=1)
+
+
+class UseTool(Step):
+    tool: Text
+    outcomes: dict[str, Text] = {}
+
+
+class Run(Step):
+    run: Text
+
+
+class Transfer(Step):
+    transfer: Text
+    say: Texts = ()
+
+
+class End(Step):
+    end: Literal["flow", "call"]
+    say: Texts = ()
+
+
+# `say` is last, because other steps have words too.
+VERBS = ("ask", "confirm", "branch", "tool", "run", "transfer", "end", "say")
+
+
+def _verb(step: Any) -> str | None:
+    verb = next((verb for verb in VERBS if isinstance(step, dict) and verb in step), None)
+    return verb and f"<{verb}>"
+
+
+AnyStep = Annotated[
+    Annotated[Ask, Tag("<ask>")]
+    | Annotated[Confirm, Tag("<confirm>")]
+    | Annotated[Branch, Tag("<branch>")]
+    | Annotated[UseTool, Tag("<tool>")]
+    | Annotated[Run, Tag("<run>")]
+    | Annotated[Transfer, Tag("<transfer>")]
+    | Annotated[End, Tag("<end>")]
+    | Annotated[Say, Tag("<say>")],
+    Discriminator(
+        _verb,
+        custom_error_type="no_verb",
+        custom_error_message=f"this step does nothing; give it one of {', '.join(VERBS)}",
+    ),
+]
+
+
+class Flow(Shape):
+    intent: Literal["book", "reschedule", "cancel", "look_up", "reach", "callback"] | None = None
+    title: Text | None = None
+    key: Key | None = None
+    steps: tuple[AnyStep, ...] = Field(min_length=1)
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        return {step.name: index for index, step in enumerate(self.steps) if step.name}
+
+
+def texts_of(step: Step) -> dict[str, tuple[str, ...]]:
+    """Everything that a step may say, by the field that holds it."""
+    fields = ("say", "for_someone_else", "again", "confirm")
+    return {field: texts for field in fields if (texts := getattr(step, field, ()))}

@@ -1,0 +1,127 @@
+"""A hospital as the dialogue sees it. Nothing here reads a file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from appliance.dialogue.meaning import Named, Vocabulary
+from appliance.site.flows import Flow, Shape, Text, Texts
+from appliance.site.hours import ALWAYS, Calendar, Week, read_week
+
+Number = Annotated[str, StringConstraints(pattern=r"^\+?[0-9][0-9 -]*$")]
+
+
+class Targets(Shape):
+    """Directory ids."""
+
+    operator: Text
+    emergency: Text
+    crisis: Text | None = None
+    nurse: Text | None = None
+    interpreter: Text | None = None
+    after_hours: Text | None = None
+
+
+class Holidays(Shape):
+    public: bool = True
+    region: Text | None = None
+    open_on: Texts = ()
+    extra: tuple[date, ...] = ()
+
+
+class Identity(Shape):
+    tries_per_call: int = Field(2, ge=1, le=5)
+    tries_per_day: int = Field(3, ge=1, le=20)
+
+
+class Profile(Shape):
+    """site.yaml."""
+
+    name: Text
+    language: Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}$")] = "en"
+    country: Annotated[str, StringConstraints(pattern=r"^[A-Z]{2}$")]
+    zone: ZoneInfo
+    day_first: bool = False
+    emergency_number: Number
+    crisis_line: Number
+    numbers: dict[str, Text] = Field(default_factory=dict)
+    default_flow: Text | None = None
+    targets: Targets
+    hours: dict[str, Annotated[Week, BeforeValidator(read_week)]] = Field(default_factory=dict)
+    office_hours: Text = ALWAYS
+    holidays: Holidays = Holidays()
+    scheduler: Literal["embedded"] | None = None
+    lead_minutes: int = Field(60, ge=0, le=60 * 24 * 90)
+    identity: Identity = Identity()
+    pronunciations: dict[Text, Text] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A department or a person that callers can be put through to."""
+
+    id: str
+    name: str
+    number: str
+    aliases: tuple[str, ...] = ()
+    person: bool = False
+    department: str = ""  # a person's
+    hours: str = ""  # by default a person's department's, else the site's office hours
+
+
+@dataclass(frozen=True)
+class Answer:
+    topic: str
+    text: str
+    asked_as: tuple[str, ...] = ()
+    department: str = ""  # given only when the question names this entry
+
+
+@dataclass(frozen=True)
+class Site:
+    profile: Profile
+    language: str
+    directory: Mapping[str, Entry]
+    answers: Mapping[tuple[str, str], Answer]  # by topic and department
+    flows: Mapping[str, Flow]
+    wording: Mapping[str, tuple[str, ...]]
+    calendar: Calendar
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.profile.zone
+
+    @property
+    def operator_number(self) -> str:
+        """Where a person answers at any hour."""
+        targets = self.profile.targets
+        return self.directory[targets.after_hours or targets.operator].number
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        topics: dict[str, tuple[str, ...]] = {}
+        for answer in self.answers.values():
+            topics[answer.topic] = topics.get(answer.topic, ()) + answer.asked_as
+        return Vocabulary(
+            tuple(Named(e.id, (e.name, *e.aliases), e.person) for e in self.directory.values()),
+            tuple(Named(topic, names or (topic.replace("_", " "),)) for topic, names in topics.items()),
+            self.profile.day_first,
+        )
+
+    @cached_property
+    def services(self) -> dict[str, str]:
+        """The flow that serves each intent, in keypad order."""
+        flows = sorted(self.flows.items(), key=lambda item: item[1].key or "last")
+        return {flow.intent: name for name, flow in flows if flow.intent}
+
+    def flow_for(self, dialled: str) -> str | None:
+        return self.profile.numbers.get(dialled, self.profile.default_flow)
+
+    def hours_of(self, entry: Entry) -> str:
+        department = self.directory.get(entry.department, entry)
+        return entry.hours or department.hours or self.profile.office_hours

@@ -1,0 +1,181 @@
+"""Reads a CSV or XLSX table as people save them, into rows of text."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+from appliance.errors import Problem
+from appliance.site.faults import Faults
+
+MOST_BYTES = 50_000_000
+MOST_UNPACKED_BYTES = 500_000_000
+MOST_ROWS = 500_000
+HEADER_WITHIN = 30  # rows
+SEPARATORS = ",;\t|"
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|#+)")
+
+Cells = tuple[int, list[str]]  # with the row's number in the file
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Each column's name, with the other headings that it goes by."""
+
+    required: Mapping[str, Sequence[str]]
+    optional: Mapping[str, Sequence[str]]
+
+    def named(self, heading: str) -> str | None:
+        key = _squeeze(heading)
+        for name, others in {**self.required, **self.optional}.items():
+            if key in map(_squeeze, (name, *others)):
+                return name
+        return None
+
+    def missing_from(self, cells: list[str]) -> list[str]:
+        found = set(map(self.named, cells))
+        return [name for name in self.required if name not in found]
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: Mapping[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    rows: list[Row]
+    ignored: list[str]  # headings that name no column
+    faults: Faults
+
+    def fault(self, row: Row, message: str) -> None:
+        self.faults.add(self.path, row.line, message)
+
+
+def read_table(path: Path, columns: Columns, faults: Faults) -> Table:
+    """Raises Problem if the file cannot be read at all. Faults in single rows are collected."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise Problem(f"{path} is over {MOST_BYTES // 10**6} MB; split it into smaller files.")
+        if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+            raise Problem(f"{path} is in a format that cannot be read; save it as XLSX or CSV UTF-8.")
+        is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+        return _table(path, (_sheet if is_workbook else _csv)(path, columns), columns, faults)
+    except OSError as error:
+        raise Problem(f"{path}: {error.strerror or 'not a workbook'}; name a CSV or XLSX file.") from None
+    except UnicodeDecodeError:
+        raise Problem(f"{path} is not UTF-8 text; save it as CSV UTF-8 or as XLSX.") from None
+    except (zipfile.BadZipFile, KeyError, ParseError):
+        raise Problem(f"{path} is damaged or has a password; save it again as plain XLSX.") from None
+
+
+def _table(path: Path, lines: Iterator[Cells], columns: Columns, faults: Faults) -> Table:
+    top = []
+    for line, header in islice(lines, HEADER_WITHIN):
+        if not columns.missing_from(header):
+            break
+        top.append((columns.missing_from(header), line))
+    else:
+        missing, line = min(top, key=lambda row: len(row[0]), default=(list(columns.required), 1))
+        raise Problem(
+            f"{path}:{line}: no column is headed {', '.join(missing)}; "
+            f"the header row needs {', '.join(columns.required)}."
+        )
+    names = [columns.named(heading) for heading in header]
+    if twice := next((name for name in names if name and names.count(name) > 1), None):
+        raise Problem(f"{path}:{line}: two columns give the {twice}; remove or rename one.")
+    table = Table(path, [], [h for h, name in zip(header, names, strict=True) if h and not name], faults)
+    for line, cells in lines:
+        if line > MOST_ROWS and any(cells):
+            raise Problem(f"{path} has over {MOST_ROWS:,} rows; split it into smaller files.")
+        if not any(cells) or cells == header:
+            continue
+        row = Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+        broken = [name for name, cell in row.cells.items() if _SPREADSHEET_ERROR.fullmatch(cell)]
+        empty = [name for name in columns.required if not row[name]]
+        if any(cells[len(header) :]):
+            table.fault(row, 'this row has more cells than the header; put "quotes" round text with commas')
+        elif broken:
+            table.fault(row, f"{broken[0]} holds the spreadsheet error {row[broken[0]]}; type the value in")
+        elif empty:
+            table.fault(row, f"this row has no {' or '.join(empty)}; fill it in or remove the row")
+        else:
+            table.rows.append(row)
+    return table
+
+
+def _csv(path: Path, columns: Columns) -> Iterator[Cells]:
+    text = path.read_bytes().decode("utf-8-sig")
+
+    def split(separator: str, strict: bool) -> Iterator[Cells]:
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+        )
+        line = 1
+        try:
+            for cells in reader:
+                yield line, [_text(cell) for cell in cells]
+                line = reader.line_num + 1
+        except csv.Error:
+            if strict:
+                raise Problem(f'{path}:{line}: a "quote" is stray or never closed; correct it.') from None
+
+    return split(min(SEPARATORS, key=lambda each: _fewest_missing(split(each, False), columns)), True)
+
+
+def _sheet(path: Path, columns: Columns) -> Iterator[Cells]:
+    import openpyxl  # slow to import, and a call never needs it
+
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
+            raise Problem(f"{path} unpacks to over {MOST_UNPACKED_BYTES // 10**6} MB; save it as CSV UTF-8.")
+
+    def rows(sheet: Any) -> Iterator[Cells]:
+        sheet.reset_dimensions()  # some programs record the size wrongly
+        return enumerate(([_cell(cell) for cell in row] for row in sheet.iter_rows()), 1)
+
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+        sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+        missing = [_fewest_missing(rows(sheet), columns) for sheet in sheets]
+        if missing.count(0) > 1:
+            raise Problem(f"{path} has this table on several sheets; put it all on one.")
+        return iter(list(rows(sheets[missing.index(min(missing))])))
+
+
+def _fewest_missing(lines: Iterable[Cells], columns: Columns) -> int:
+    counts = (len(columns.missing_from(cells)) for _, cells in islice(lines, HEADER_WITHIN))
+    return min(counts, default=len(columns.required))
+
+
+def _cell(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, int | float) and not isinstance(value, bool) and value == int(value):
+        zeros = cell.number_format if set(cell.number_format) == {"0"} else ""
+        return str(int(value)).zfill(len(zeros))  # as it is shown, with its leading zeros
+    return "" if value is None else _text(str(value))
+
+
+def _text(cell: str) -> str:
+    text = " ".join(cell.split())
+    # ="0142" is how some programs keep a spreadsheet from dropping zeros.
+    return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+
+
+def _squeeze(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading.casefold())
