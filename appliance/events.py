@@ -11,6 +11,7 @@ from appliance.turns.evidence import Completeness, Cue
 from appliance.turns.policy import TurnPolicy
 
 Part = Literal["statement", "question", "notice"]
+TurnKind = Literal["speech", "keys", "silence", "held", "refusal"]
 
 
 class Guard(IntEnum):
@@ -71,6 +72,11 @@ class EchoFound(Event):
     delay: float
 
 
+@dataclass(frozen=True)
+class TransferRefused(Event):
+    pass
+
+
 # What the models and the dialogue report.
 
 
@@ -89,6 +95,12 @@ class Transcribed(Event):
 class TurnScored(Event):
     look: int
     finished: float  # the turn model's probability
+
+
+@dataclass(frozen=True)
+class LlmAnswered(Event):
+    text: str
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -135,7 +147,7 @@ class Prepare(Event):
 @dataclass(frozen=True)
 class Commit(Event):
     reply: int
-    kind: Literal["speech", "keys", "silence", "held"]
+    kind: TurnKind
     text: str
     reason: str
     onset: int

@@ -1,6 +1,5 @@
 """Piper, one clause at a time, as telephone audio with the place of each word."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +13,7 @@ from models.store import loading, only_file, onnx_session
 SPEECH_LEVEL = -20.0  # dBFS, usual on a telephone line
 SILENT_BELOW = -48.0
 STEP = TELEPHONE_RATE // 200
+RENDERING = 1  # raise it when a change here should replace phrases that were rendered ahead
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,6 @@ class Voice:
             self._piper = PiperVoice(onnx_session(weights, threads), config)
         if steady:
             config.noise_scale = config.noise_w_scale = 0.0
-        self.fingerprint = hashlib.sha256(weights + repr(config).encode()).hexdigest()[:16]
 
     def say(self, text: str, pace: float = 1.0) -> Speech:
         from piper import SynthesisConfig

@@ -92,21 +92,20 @@ def build(cache_dir: Path, tarball: Path | None, begin_step: Callable[[str], Non
     shutil.rmtree(work)
 
 
-def debian_mirror() -> str:
+def debian_mirror() -> str | None:
+    """The one that this machine already uses."""
     command = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
-    mirrors = subprocess.run(command, capture_output=True, text=True).stdout.split()
-    if not mirrors:
-        raise SipError("apt knows no Debian mirror; run `apt-get update`, or pass --pjproject TARBALL.")
-    return mirrors[0]
+    found = shutil.which("apt-get") and subprocess.run(command, capture_output=True, text=True).stdout.split()
+    return found[0] if found else None
 
 
 def _debian_source(work: Path, run: Callable[..., None]) -> Path:
     """Debian sid's asterisk source carries a current pjproject, and apt checks its signature."""
     pattern = "*orig-Xpjproject.tar.*"
     keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
-    if not shutil.which("apt-get"):
-        raise SipError("Fetching pjproject needs apt; on other systems, pass --pjproject TARBALL.")
-    (work / "sources.list").write_text(f"deb-src [signed-by={keyring}] {debian_mirror()} sid main\n")
+    if not (mirror := debian_mirror()):
+        raise SipError("apt knows no Debian mirror; run `apt-get update`, or pass --pjproject TARBALL.")
+    (work / "sources.list").write_text(f"deb-src [signed-by={keyring}] {mirror} sid main\n")
     (work / "lists/partial").mkdir(parents=True, exist_ok=True)
     private = {
         "Dir::Etc::sourcelist": work / "sources.list",

@@ -1,0 +1,64 @@
+"""What core asks of the models, and the answers."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from models.audio import Audio
+from models.llm import Question
+from models.stt import Bias
+
+
+class Priority(IntEnum):
+    COMMITTED = 0  # a caller is waiting in silence
+    SPECULATIVE = 1
+    AHEAD = 2  # a later clause, with audio still to play before it
+    BACKGROUND = 3
+
+
+@dataclass(frozen=True)
+class Transcribe:
+    audio: Audio
+    bias: Bias
+
+
+@dataclass(frozen=True)
+class Score:
+    audio: Audio
+
+
+@dataclass(frozen=True)
+class Synthesise:
+    text: str
+    pace: float = 1.0
+
+
+Work = Transcribe | Score | Question | Synthesise
+
+
+@dataclass
+class Job:
+    id: int
+    call: str
+    priority: Priority
+    work: Any  # the kind of Work that its worker takes
+    aborted: bool = False
+
+
+@dataclass(frozen=True)
+class Abort:
+    id: int
+
+
+@dataclass(frozen=True)
+class Promote:
+    """The call's turn is committed, so its speculative jobs are now being waited for."""
+
+    call: str
+
+
+@dataclass(frozen=True)
+class Result:
+    id: int
+    value: object
+    failure: str | None = None  # the kind of error alone: its message could quote the caller
