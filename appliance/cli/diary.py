@@ -28,8 +28,9 @@ def run(
         site_options.read_moment(start, "--from") if start else datetime.now(zone), time()
     )
     booked = EmbeddedScheduler(open_database(settings), zone).booked_between(first, first + timedelta(days))
-    for visit, patient_id, name in booked:
+    for visit, patient_id, name, by in booked:
         diary = "/".join(filter(None, (visit.department, visit.clinician)))
-        print(f"{visit.start:%a %Y-%m-%d %H:%M}-{visit.end:%H:%M}  {diary}  {name} ({patient_id})")
+        who = f"{name} ({patient_id})" + (f", booked by {by}" if by else "")
+        print(f"{visit.start:%a %Y-%m-%d %H:%M}-{visit.end:%H:%M}  {diary}  {who}")
     if not booked:
         print("No appointments.")

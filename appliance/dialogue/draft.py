@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from appliance.dialogue.facts import with_dependants
-from appliance.dialogue.meaning import Expectation
+from appliance.dialogue.meaning import Expectation, Meaning
 from appliance.dialogue.moves import Line, Move, ToolCall
 from appliance.dialogue.script import Script, as_question
 from appliance.dialogue.state import Aside, Guess, Reply, State
@@ -38,6 +38,10 @@ class Draft:
         step = self.step
         return step is None or (isinstance(step, Ask) and step.ask == "request")
 
+    @property
+    def asking_what_to_change(self) -> bool:
+        return self.state.aside is not None and self.state.aside.kind == "change"
+
     def update(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
 
@@ -68,14 +72,14 @@ class Draft:
         """Ends the move with a question. An answer counts once all but the last `spare` lines are heard."""
         said = self.state.unsaid + as_question(lines)
         must_hear = len(self._preface) + len(said) - spare
-        return self.wait(said, Reply(said, expect, turn or TurnPolicy(), must_hear))
+        return self.wait(said, Reply(said, expect, turn or TurnPolicy(), spare, must_hear))
 
     def ask_aside(self, aside: Aside, lines: tuple[Line, ...], expect: Expectation = YES_NO) -> Next:
         self.update(aside=aside)
         return self.ask(lines, expect)
 
-    def check(self, *guesses: Guess) -> Next:
-        return self.ask_aside(Aside("guess", guesses), guesses[0].question)
+    def check(self, *guesses: Guess, otherwise: Meaning | None = None) -> Next:
+        return self.ask_aside(Aside("guess", guesses, otherwise), guesses[0].question)
 
     def wait(self, lines: tuple[Line, ...], reply: Reply) -> Next:
         self.update(reply=reply)

@@ -9,7 +9,7 @@ from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.moves import Heard, Input, Keyed, Silence, ToolResult
 from appliance.dialogue.script import Digits, MissingFact, Script
 from appliance.dialogue.state import State
-from appliance.languages import Language
+from appliance.languages.protocol import Language
 from appliance.site.model import Site
 
 

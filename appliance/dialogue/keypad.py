@@ -3,7 +3,7 @@
 from appliance.dialogue.draft import Draft
 from appliance.dialogue.meaning import Intent, Meaning
 from appliance.dialogue.values import soonest
-from appliance.languages import Language
+from appliance.languages.protocol import Language
 from appliance.site.flows import Ask
 
 
@@ -31,6 +31,8 @@ def read(draft: Draft, language: Language, keys: str) -> Meaning:
             return Meaning(when=soonest(draft.now))
         case "department" if isinstance(step, Ask):
             return Meaning(entries=tuple(entry for key, entry in step.keys.items() if key == keys))
+        case "open" if draft.asking_what_to_change and keys in ("1", "2"):
+            return Meaning(yes=False, disputed=("when",) if keys == "1" else ())
         case "open" if draft.between_tasks:
             for intent, flow in site.services.items():
                 if site.flows[flow].key == keys:
@@ -42,6 +44,8 @@ def offer(draft: Draft) -> None:
     step, kind = draft.step, draft.state.reply.expect.kind
     if kind == "open" and draft.between_tasks:
         draft.add(draft.script.menu())
+    elif draft.asking_what_to_change and draft.fact("slot"):
+        draft.say("keys_change")
     elif kind == "department" and isinstance(step, Ask):
         for key, entry in step.keys.items():
             draft.say("keys_entry", target=draft.site.directory[entry], key=key)

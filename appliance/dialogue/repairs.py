@@ -8,11 +8,12 @@ from appliance.dialogue.facts import CHOSEN_FROM
 from appliance.dialogue.meaning import Expectation, Intent, Meaning
 from appliance.dialogue.script import as_question
 from appliance.dialogue.state import Aside, Guess
+from appliance.dialogue.values import gives_something
 from appliance.site.flows import Ask, Confirm
 
 KEYPAD_AFTER = 2  # failures in a row; one more goes to staff
 MOST_SILENCES = 2
-MOST_STALLS = 8  # turns in a row that were understood and moved nothing forward
+MOST_STALLS = 12  # turns in a row that moved nothing forward
 MOST_GUESSES = 3
 PACE_STEP, SLOWEST, FASTEST = 0.15, 0.7, 1.3
 GAIN_STEP, LOUDEST = 0.5, 2.0
@@ -44,15 +45,17 @@ def hear(draft: Draft, meaning: Meaning, lines_heard: int | None) -> Next:
         rest = Guess(question, replace(meaning, intent=None, yes=None, choice=None))
         return draft.ask_aside(Aside("urgent", (rest,)), question)
 
-    if intent in _AGAIN and state.stalls < MOST_STALLS:
-        return _say_again(draft, intent)
-    if state.stalls >= MOST_STALLS and intent is not Intent.OPERATOR and not _gives_something(meaning):
+    if state.stalls >= MOST_STALLS and intent is not Intent.OPERATOR:
         return transfers.give_up(draft, "handing_over")
-    if intent is Intent.WAIT and not _gives_something(replace(meaning, yes=None)):
-        reply = replace(state.reply, must_hear=0 if heard else None)
+    if _only_answers(draft, meaning):
+        meaning, intent = replace(meaning, intent=None, confident=True), None
+    if intent in _AGAIN:
+        return _say_again(draft, intent)
+    if intent is Intent.WAIT and not gives_something(meaning):
+        reply = replace(state.reply, must_hear=None)  # "okay" may now mean only "I'm back"
         return draft.wait(as_question(draft.script.stock("waiting")), reply)
     if state.aside and state.aside.kind == "guess":
-        return _after_guess(draft, meaning, state.aside.guesses)
+        return _after_guess(draft, meaning, state.aside)
     return _act(draft, meaning, heard)
 
 
@@ -73,8 +76,11 @@ def silence(draft: Draft, held: bool) -> Next:
 def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> Next:
     """`checked` means that the caller has just said yes to this reading of their words."""
     intent, targets = meaning.intent, draft.site.profile.targets
-    if intent in _CHECKED_WHEN_UNSURE and not meaning.confident:
-        return draft.check(Guess(draft.script.stock(_CHECKED_WHEN_UNSURE[intent]), meaning))
+    # Symptoms are also how people say which clinic they need.
+    may_be_answer = intent is Intent.CLINICAL and not checked and _fills_question(draft, meaning)
+    if intent in _CHECKED_WHEN_UNSURE and (may_be_answer or not meaning.confident):
+        rest = replace(meaning, intent=None, yes=None) if gives_something(meaning) else None
+        return draft.check(Guess(draft.script.stock(_CHECKED_WHEN_UNSURE[intent]), meaning), otherwise=rest)
     match intent:
         case Intent.OPERATOR:
             return transfers.to_staff(draft, "transferring")
@@ -94,7 +100,7 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
             return _how_can_i_help(draft)
         case Intent.STOP if checked:
             return _abandon(draft)
-        case Intent.STOP if not _gives_something(replace(meaning, yes=None)):
+        case Intent.STOP if not gives_something(meaning):
             return draft.check(Guess(draft.script.stock("check_stop"), Meaning(intent=Intent.STOP)))
         case Intent.GOODBYE if draft.between_tasks or not meaning.yes:
             if not draft.between_tasks:
@@ -114,7 +120,7 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
         return _answer(draft, replace(meaning, intent=None), heard)
     if move := _settle_readings(draft, meaning):
         return move
-    if intent is Intent.QUESTION or (meaning.topic and not intent and not _gives_something(meaning)):
+    if intent is Intent.QUESTION:
         return _side_question(draft, meaning, heard)
     if move := requests.route(draft, meaning, checked):
         return move
@@ -122,9 +128,8 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
 
 
 def _answer(draft: Draft, meaning: Meaning, heard: bool) -> Next:
-    step, aside = draft.step, draft.state.aside
-    offers = steps.offers(draft)
-    if meaning.intent is Intent.DONT_KNOW and isinstance(step, Ask) and not _gives_something(meaning):
+    step, offers = draft.step, steps.offers(draft)
+    if meaning.intent is Intent.DONT_KNOW and isinstance(step, Ask) and not gives_something(meaning):
         if step.kind == "when":
             meaning = replace(meaning, when=values.soonest(draft.now))
         elif step.ask == "slot":
@@ -144,8 +149,8 @@ def _answer(draft: Draft, meaning: Meaning, heard: bool) -> Next:
         if corrected or isinstance(step, Confirm):
             return steps.replay(draft)
         return steps.run(draft)
-    if aside and aside.kind == "change":
-        if meaning.yes is False:
+    if draft.asking_what_to_change:
+        if meaning.yes is False and not (found or meaning.disputed):
             return _abandon(draft)
         return steps.ask_again(draft) if found or meaning.yes else _failed(draft, meaning)
     if isinstance(step, Confirm) and meaning.yes is not None:
@@ -170,7 +175,7 @@ def _after_read_back(draft: Draft, step: Confirm, meaning: Meaning, heard: bool)
         expect = replace(draft.state.reply.expect, kind="open")
         return draft.ask_aside(Aside("change"), draft.script.stock("what_to_change"), expect)
     hesitant = meaning.intent in (Intent.WAIT, Intent.STOP, Intent.DONT_KNOW) or meaning.disputed
-    if not heard or hesitant or not meaning.confident:
+    if not heard or hesitant or not meaning.confident or values.contradicts(draft, meaning):
         draft.preface("read_back_again")
         return steps.ask_again(draft)
     draft.update(failures=0, stalls=0)
@@ -230,6 +235,9 @@ def _settle_readings(draft: Draft, meaning: Meaning) -> Next | None:
                 for born in meaning.birth_dates[:MOST_GUESSES]
             )
         )
+    visit = draft.fact("slot") or draft.fact("appointment")
+    if len(meaning.entries) > 1 and visit and visit.clinician in meaning.entries:
+        return _act(draft, replace(meaning, entries=(visit.clinician,)), heard=False)
     if len(meaning.entries) > MOST_GUESSES:
         draft.say("several_entries")
         return _act(draft, replace(meaning, entries=()), heard=False)
@@ -245,9 +253,9 @@ def _settle_readings(draft: Draft, meaning: Meaning) -> Next | None:
     return None
 
 
-def _after_guess(draft: Draft, meaning: Meaning, guesses: tuple[Guess, ...]) -> Next:
-    guessed = guesses[0].meaning
-    brings_more = _gives_something(replace(meaning, yes=None))
+def _after_guess(draft: Draft, meaning: Meaning, aside: Aside) -> Next:
+    guesses, guessed = aside.guesses, aside.guesses[0].meaning
+    brings_more = gives_something(meaning)
     polite = meaning.intent in (None, Intent.THANKS, Intent.GREETING, Intent.DONT_KNOW)
     if meaning.yes is None and polite and not brings_more:
         return _failed(draft, meaning)
@@ -262,6 +270,8 @@ def _after_guess(draft: Draft, meaning: Meaning, guesses: tuple[Guess, ...]) -> 
         return _act(draft, replace(meaning, yes=None), heard=False)
     if guesses[1:]:
         return draft.check(*guesses[1:])
+    if aside.otherwise:
+        return _act(draft, aside.otherwise, heard=False)
     if draft.between_tasks:
         transfers.leave_task(draft)
         return _how_can_i_help(draft)
@@ -291,7 +301,7 @@ def _after_urgent_question(draft: Draft, meaning: Meaning, aside: Aside) -> Next
     if ordinary or (intent is Intent.CLINICAL and meaning.confident):
         return _act(draft, replace(_joined(earlier, meaning), intent=intent, yes=None), heard=False)
     draft.say("not_urgent")
-    if _gives_something(earlier):
+    if gives_something(earlier):
         return _act(draft, earlier, heard=False)
     if draft.between_tasks:
         draft.say("nurse_or_booking")
@@ -330,9 +340,7 @@ def _say_again(draft: Draft, intent: Intent) -> Next:
         draft.update(gain=min(LOUDEST, state.gain + GAIN_STEP))
     if intent is not Intent.REPEAT:
         draft.preface(intent.value)
-    if isinstance(draft.step, Confirm) and not state.aside:
-        return steps.ask_again(draft)
-    return draft.ask(reply.lines, reply.expect, reply.turn)
+    return draft.ask(reply.lines, reply.expect, reply.turn, reply.spare)
 
 
 def _go_back(draft: Draft) -> Next:
@@ -358,18 +366,19 @@ def _how_can_i_help(draft: Draft) -> Next:
     return draft.ask(draft.script.stock("how_can_i_help"), Expectation("open"))
 
 
+def _fills_question(draft: Draft, meaning: Meaning) -> bool:
+    step = draft.step
+    if not isinstance(step, Ask) or draft.between_tasks or draft.state.aside or step.kind == "open":
+        return False
+    return step.ask in values.find(draft, meaning, steps.offers(draft))
+
+
+def _only_answers(draft: Draft, meaning: Meaning) -> bool:
+    """The value that was asked for outweighs a vague reading of the words around it."""
+    vague = not meaning.confident or (meaning.intent is Intent.QUESTION and not meaning.topic)
+    return vague and meaning.intent is not Intent.CLINICAL and _fills_question(draft, meaning)
+
+
 def _wants_free_text(draft: Draft) -> bool:
     step = draft.step
     return isinstance(step, Ask) and step.kind == "open" and not draft.between_tasks
-
-
-def _gives_something(meaning: Meaning) -> bool:
-    given = (
-        meaning.birth_dates,
-        meaning.name,
-        meaning.digits,
-        meaning.entries,
-        meaning.when,
-        meaning.disputed,
-    )
-    return any(given) or meaning.yes is not None or meaning.choice is not None

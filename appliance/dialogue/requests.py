@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from appliance.dialogue import steps, transfers, values
 from appliance.dialogue.draft import Draft, Next
+from appliance.dialogue.facts import IDENTITY
 from appliance.dialogue.meaning import Intent, Meaning
 from appliance.dialogue.state import Guess
 from appliance.site.flows import Ask, Confirm
@@ -26,6 +27,15 @@ def route(draft: Draft, meaning: Meaning, checked: bool) -> Next | None:
     if risky or not meaning.confident:
         return draft.check(_as_guess(draft, meaning, intent))
 
+    needs_patient = "birth_date" in values.questions(draft.site, flow)
+    if needs_patient and draft.between_tasks and draft.fact("patient") and draft.fact("relation"):
+        # The next request may be for the same child, another one, or the caller.
+        if "name" in meaning.disputed:
+            draft.forget(*(fact for fact in IDENTITY if fact != "caller_name" or not meaning.relation))
+        elif not (checked or meaning.name or meaning.relation not in (None, draft.fact("relation"))):
+            question = draft.script.stock("check_same_patient", patient=draft.fact("patient"))
+            return draft.check(Guess(question, meaning), otherwise=replace(meaning, disputed=("name",)))
+
     if not draft.between_tasks:
         department = draft.fact("department")
         transfers.leave_task(draft)
@@ -44,8 +54,6 @@ def is_current(draft: Draft, meaning: Meaning) -> bool:
         return False
     step, stack = draft.step, draft.state.stack
     if any(draft.site.flows[place.flow].intent == meaning.intent for place in stack):
-        return True
-    if not meaning.confident and values.find(draft, meaning, steps.offers(draft)):
         return True
     picks_time = meaning.when is not None or meaning.choice is not None
     match meaning.intent:

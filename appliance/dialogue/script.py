@@ -10,7 +10,7 @@ from typing import Any
 from appliance.dialogue.facts import Patient, Visit
 from appliance.dialogue.meaning import When
 from appliance.dialogue.moves import Line
-from appliance.languages import Language
+from appliance.languages.protocol import Language
 from appliance.site.flows import texts_of
 from appliance.site.model import Entry, Site
 

@@ -25,6 +25,7 @@ class Aside:
 
     kind: Literal["urgent", "guess", "change"]
     guesses: tuple[Guess, ...] = ()  # the first is being asked
+    otherwise: Meaning | None = None  # what is left of the turn if every guess is wrong
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Reply:
     lines: tuple[Line, ...] = ()  # what "repeat" says again
     expect: Expectation = field(default_factory=lambda: Expectation("open"))
     turn: TurnPolicy = field(default_factory=TurnPolicy)
-    must_hear: int | None = 0  # lines to be played before a yes counts; None if they were cut off earlier
+    spare: int = 1  # lines at the end that hold no value
+    must_hear: int | None = 0  # lines to be played before a yes counts; None if no yes can
 
 
 @dataclass(frozen=True, repr=False)  # a repr would put patient details in logs

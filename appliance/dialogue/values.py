@@ -66,6 +66,8 @@ def find(draft: Draft, meaning: Meaning, offers: tuple[Visit, ...]) -> dict[str,
         if asked.kind == "open":
             return {asked.ask: answer} if answer else {}
     found |= _digits(meaning.digits, asked, wanted)
+    if draft.fact("patient"):
+        found.pop("phone_ending", None)  # four stray digits must not undo an identity
     if offers:
         found = _with_choice(draft, meaning, offers, found)
     if wanted:
@@ -101,6 +103,29 @@ def disputed(draft: Draft, meaning: Meaning, found: dict[str, Any]) -> list[str]
         wrong.append("appointment")
     wrong = [name for name in wrong if draft.fact(name) is not None]
     return [*wrong, *IDENTITY] if draft.fact("patient") and set(wrong) & set(CREDENTIALS) else wrong
+
+
+def contradicts(draft: Draft, meaning: Meaning) -> bool:
+    """Whether words beside a yes name something other than what was read back."""
+    visit: Visit | None = draft.fact("slot") or draft.fact("appointment")
+    if visit is None:
+        return meaning.digits is not None and meaning.digits not in draft.state.facts.values()
+    when = meaning.when and _on_known_day(draft, meaning.when, (visit,))
+    other_entry = meaning.entries and not {visit.department, visit.clinician} & set(meaning.entries)
+    return bool(other_entry or (when and not covers(when, visit.start)))
+
+
+def gives_something(meaning: Meaning) -> bool:
+    """Anything but a bare yes or no."""
+    given = (
+        meaning.birth_dates,
+        meaning.name,
+        meaning.digits,
+        meaning.entries,
+        meaning.when,
+        meaning.disputed,
+    )
+    return any(given) or meaning.choice is not None
 
 
 def _digits(digits: str | None, asked: Ask | None, wanted: dict[str, Ask]) -> dict[str, Digits]:

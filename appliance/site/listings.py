@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from appliance.site.faults import suggest
+from appliance.site.faults import MOST_SHOWN, suggest
 from appliance.site.hours import ALWAYS
 from appliance.site.model import Answer, Entry
 from appliance.site.tables import Columns, Row, Table
@@ -42,7 +42,8 @@ def ids_by_name(directory: Mapping[str, Entry]) -> dict[str, str]:
 def refer(table: Table, row: Row, column: str, ids: Mapping[str, str]) -> str:
     name = slug(row[column])
     if name and name not in ids:
-        cure = suggest(name, ids, "use an id from the directory")
+        shown = len(table.faults) < MOST_SHOWN  # a search for each of a long file's rows would take minutes
+        cure = suggest(name, ids if shown else (), "use an id from the directory")
         table.fault(row, f"{column} {row[column]!r} names no single directory entry; {cure}")
     return ids.get(name, "")
 

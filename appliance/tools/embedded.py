@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from appliance.dialogue.facts import Patient, Visit
@@ -12,6 +12,13 @@ from appliance.records.moments import local, stored
 
 PAGE = 50
 _FREE = "NOT EXISTS (SELECT 1 FROM appointments a WHERE a.slot = slots.id AND a.status = 'booked')"
+
+
+class Booking(NamedTuple):
+    visit: Visit
+    patient_id: str
+    patient_name: str
+    by: str
 
 
 class EmbeddedScheduler:
@@ -31,7 +38,9 @@ class EmbeddedScheduler:
 
     def free_slots(self, entry: str, start: datetime, end: datetime) -> Iterator[Visit]:
         # In pages, as most searches stop within a day, and an open cursor would hold a read lock.
-        is_clinician = self._one("SELECT 1 FROM slots WHERE clinician = ?", entry)
+        is_clinician = self._database.execute(
+            "SELECT 1 FROM slots WHERE clinician = ? LIMIT 1", (entry,)
+        ).fetchall()
         after = (self._utc(start), "")
         while rows := self._database.execute(
             f"SELECT * FROM slots WHERE {'clinician' if is_clinician else 'department'} = ? "
@@ -48,32 +57,33 @@ class EmbeddedScheduler:
         )
         return [self._visit(row) for row in rows]
 
-    def book(self, patient: str, slot: Visit, now: datetime) -> Literal["booked", "taken"]:
+    def book(self, patient: str, slot: Visit, now: datetime, by: str = "") -> Literal["booked", "taken"]:
         with transaction(self._database):
-            return "booked" if self._claim(patient, slot, now) else "taken"
+            return "booked" if self._claim(patient, slot, now, by) else "taken"
 
     def reschedule(
-        self, patient: str, appointment: Visit, slot: Visit, now: datetime
+        self, patient: str, appointment: Visit, slot: Visit, now: datetime, by: str = ""
     ) -> Literal["rescheduled", "taken", "gone"]:
         with transaction(self._database):
-            if not self._release(patient, appointment, "moved", now):
+            if not self._release(patient, appointment, "moved", now, by):
                 return "gone"
-            if self._claim(patient, slot, now):
+            if self._claim(patient, slot, now, by):
                 return "rescheduled"
             self._database.rollback()
             return "taken"
 
-    def cancel(self, patient: str, appointment: Visit, now: datetime) -> Literal["cancelled", "gone"]:
-        return "cancelled" if self._release(patient, appointment, "cancelled", now) else "gone"
+    def cancel(
+        self, patient: str, appointment: Visit, now: datetime, by: str = ""
+    ) -> Literal["cancelled", "gone"]:
+        return "cancelled" if self._release(patient, appointment, "cancelled", now, by) else "gone"
 
-    def booked_between(self, start: datetime, end: datetime) -> list[tuple[Visit, str, str]]:
-        """Each appointment with its patient's id and name, for staff."""
+    def booked_between(self, start: datetime, end: datetime) -> list[Booking]:
         rows = self._database.execute(
             "SELECT a.*, p.name FROM appointments a JOIN patients p ON p.id = a.patient "
             "WHERE status = 'booked' AND start >= ? AND start < ? ORDER BY start, department",
             (self._utc(start), self._utc(end)),
         )
-        return [(self._visit(row), row["patient"], row["name"]) for row in rows]
+        return [Booking(self._visit(row), row["patient"], row["name"], row["changed_by"]) for row in rows]
 
     def save_patients(self, patients: Iterable[Patient]) -> None:
         with transaction(self._database):
@@ -105,30 +115,27 @@ class EmbeddedScheduler:
             )
             return int(added.rowcount)
 
-    def _claim(self, patient: str, slot: Visit, now: datetime) -> bool:
+    def _claim(self, patient: str, slot: Visit, now: datetime, by: str) -> bool:
         """False if the slot is booked, withdrawn or past, or the patient is booked elsewhere then."""
         return bool(
             self._database.execute(
                 "INSERT INTO appointments "
-                "SELECT ?1, ?2, id, department, clinician, start, finish, 'booked', ?3 FROM slots "
+                "SELECT ?1, ?2, id, department, clinician, start, finish, 'booked', ?3, ?5 FROM slots "
                 f"WHERE id = ?4 AND start > ?3 AND {_FREE} "
                 "AND NOT EXISTS (SELECT 1 FROM appointments a WHERE patient = ?2 AND status = 'booked' "
                 "AND a.start < slots.finish AND a.finish > slots.start)",
-                (uuid.uuid4().hex, patient, self._utc(now), slot.id),
+                (uuid.uuid4().hex, patient, self._utc(now), slot.id, by),
             ).rowcount
         )
 
-    def _release(self, patient: str, appointment: Visit, status: str, now: datetime) -> bool:
+    def _release(self, patient: str, appointment: Visit, status: str, now: datetime, by: str) -> bool:
         return bool(
             self._database.execute(
-                "UPDATE appointments SET status = ?, changed = ? "
+                "UPDATE appointments SET status = ?, changed = ?, changed_by = ? "
                 "WHERE id = ? AND patient = ? AND status = 'booked'",
-                (status, self._utc(now), appointment.id, patient),
+                (status, self._utc(now), by, appointment.id, patient),
             ).rowcount
         )
-
-    def _one(self, query: str, *values: str) -> Any:
-        return self._database.execute(f"{query} LIMIT 1", values).fetchone()
 
     def _utc(self, moment: datetime) -> str:
         return stored(moment, self._zone)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from appliance.dialogue.facts import Patient
-from appliance.languages import Language
+from appliance.languages.protocol import Language
 from appliance.records.database import Database, transaction
 from appliance.records.moments import stored
 from appliance.site.model import Site

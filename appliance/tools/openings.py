@@ -37,23 +37,22 @@ def find_openings(scheduler: Scheduler, site: Site, facts: Mapping[str, Any], no
     def fresh(start: datetime, end: datetime) -> Iterator[Visit]:
         return (slot for slot in free(start, end) if slot.start not in declined)
 
-    if when.end - when.start <= HOUR:
+    if one_time := when.end - when.start <= HOUR:
         for slot in free(when.start, when.end):
             if slot.start == when.start:
                 return ToolResult("found", (slot,))
     elif day := _first_day(slot for slot in fresh(when.start, when.end) if covers(when, slot.start)):
         return ToolResult("found", _spread(day))
 
-    # Nothing as asked: the closest on that day, then those hours on a later day, then anything.
+    # Nothing as asked. For a time, the closest that day; else those hours on a later day; else anything.
     midnight = _midnight(when.start)
-    wanted = datetime.combine(midnight, when.hours[0]) if when.hours else when.start
-    if when.end - when.start <= DAY and (day := _first_day(fresh(midnight, midnight + DAY))):
-        closest = sorted(day, key=lambda slot: abs(slot.start - wanted))[:OFFERS]
+    if one_time and (day := _first_day(fresh(midnight, midnight + DAY))):
+        closest = sorted(day, key=lambda slot: abs(slot.start - when.start))[:OFFERS]
         return ToolResult("others", tuple(sorted(closest, key=lambda slot: slot.start)))
     later = replace(when, end=when.start + 14 * DAY)
     day = (
         _first_day(slot for slot in fresh(later.start, later.end) if covers(later, slot.start))
-        or _first_day(fresh(when.start, when.start + HORIZON))
+        or _first_day(fresh(midnight, midnight + HORIZON))
         or _first_day(free(now, now + HORIZON))
     )
     return ToolResult("others", _spread(day)) if day else ToolResult("none")

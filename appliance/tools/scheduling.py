@@ -1,4 +1,7 @@
-"""What the tools need from a diary. Times are the hospital's local time."""
+"""What the tools need from a diary. Times are the hospital's local time.
+
+`by` names whoever called for the patient, and is empty when the patient did.
+"""
 
 from collections.abc import Iterable
 from datetime import date, datetime
@@ -17,11 +20,13 @@ class Scheduler(Protocol):
     def appointments(self, patient: str, now: datetime) -> list[Visit]:
         """Those still to come, earliest first."""
 
-    def book(self, patient: str, slot: Visit, now: datetime) -> Literal["booked", "taken"]: ...
+    def book(self, patient: str, slot: Visit, now: datetime, by: str = "") -> Literal["booked", "taken"]: ...
 
     def reschedule(
-        self, patient: str, appointment: Visit, slot: Visit, now: datetime
+        self, patient: str, appointment: Visit, slot: Visit, now: datetime, by: str = ""
     ) -> Literal["rescheduled", "taken", "gone"]:
         """The old appointment stands unless the new one is made."""
 
-    def cancel(self, patient: str, appointment: Visit, now: datetime) -> Literal["cancelled", "gone"]: ...
+    def cancel(
+        self, patient: str, appointment: Visit, now: datetime, by: str = ""
+    ) -> Literal["cancelled", "gone"]: ...

@@ -8,7 +8,7 @@ from typing import Any
 from appliance.dialogue.facts import Patient
 from appliance.dialogue.meaning import When
 from appliance.dialogue.moves import ToolCall, ToolResult
-from appliance.languages import Language
+from appliance.languages.protocol import Language
 from appliance.records.database import Database, DatabaseError
 from appliance.records.moments import stored
 from appliance.records.tasks import add_task
@@ -38,6 +38,7 @@ class Toolbox:
 
     def _run(self, name: str, facts: Mapping[str, Any], now: datetime) -> ToolResult:
         scheduler, site = self._scheduler, self._site
+        by = f"{facts.get('caller_name', '?')} (for their {facts['relation']})" if "relation" in facts else ""
         match name:
             case "verify_identity":
                 patient = identity.verify(self._database, scheduler, site, self._language, facts, now)
@@ -48,12 +49,12 @@ class Toolbox:
                 found = tuple(scheduler.appointments(facts["patient"].id, now))
                 return ToolResult("found", found) if found else ToolResult("none")
             case "book":
-                return ToolResult(scheduler.book(facts["patient"].id, facts["slot"], now))
+                return ToolResult(scheduler.book(facts["patient"].id, facts["slot"], now, by))
             case "reschedule":
                 old, new = facts["appointment"], facts["slot"]
-                return ToolResult(scheduler.reschedule(facts["patient"].id, old, new, now))
+                return ToolResult(scheduler.reschedule(facts["patient"].id, old, new, now, by))
             case "cancel":
-                return ToolResult(scheduler.cancel(facts["patient"].id, facts["appointment"], now))
+                return ToolResult(scheduler.cancel(facts["patient"].id, facts["appointment"], now, by))
             case "request_callback":
                 add_task(self._database, "callback", _for_staff(facts), stored(now, site.zone))
                 return ToolResult("filed")

@@ -15,7 +15,7 @@ steps:
   - name: confirm
     confirm:
       - Here is the appointment.
-      - With {appointment.who}.
+      - "{patient}, with {appointment.who}."
       - "{appointment.day} at {appointment.time}."
       - Shall I cancel it?
     if_no: kept

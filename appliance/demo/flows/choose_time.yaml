@@ -7,8 +7,7 @@ steps:
     outcomes:
       others: nearest
       none: nothing
-  - name: offer
-    ask: slot
+  - ask: slot
     say:
       - I have these openings.
       - "{openings.day}, at {openings.times}."
@@ -18,7 +17,13 @@ steps:
 
   - name: nearest
     say: I have nothing free then.
-    then: offer
+  - ask: slot
+    say:
+      - The nearest is {openings.day}.
+      - I have {openings.times}.
+      - Which would you like?
+    if_no: another_time
+  - end: flow
 
   - name: another_time
     say: Let's try another time.

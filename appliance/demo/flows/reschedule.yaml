@@ -11,7 +11,7 @@ steps:
       - I found these appointments.
       - "{appointments}"
       - Which one shall I move?
-  - say: [I can move that appointment., "It's now on {appointment.day} at {appointment.time}."]
+  - say: [I can move that appointment., "At present it's on {appointment.day} at {appointment.time}."]
   - name: choose
     run: choose_time
   - name: confirm

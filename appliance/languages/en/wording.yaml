@@ -27,8 +27,8 @@ several_entries: Several entries fit that name.
 # Safety
 emergency:
   - This may be an emergency.
-  - If we are cut off, call {emergency_number} right away.
-  - I'm connecting you to emergency staff now.
+  - Hang up and call {emergency_number} now.
+  - Or stay on the line, I'm connecting you to emergency staff.
 crisis:
   - I'm glad you told me.
   - You can call or text the crisis line, {crisis_line}, at any time.
@@ -55,6 +55,7 @@ check_operator: Would you like to speak to our staff?
 check_nurse: Would you like to speak to a nurse?
 check_interpreter: Do you need an interpreter or a relay service?
 check_start_again: Would you like to start again?
+check_same_patient: ["Let me check who it's for.", "Is it {patient} again?"]
 check_stop: Would you like to drop this request?
 check_goodbye: Would you like to end the call?
 
@@ -85,6 +86,7 @@ keys_entry: For {target}, press {key}.
 keys_operator: For our staff, press 0.
 keys_yes_no: On the keypad, press 1 for yes or 2 for no.
 keys_choice: On the keypad, press 1 for the first, 2 for the second, and so on.
+keys_change: To choose another time, press 1. To drop this request, press 2.
 keys_digits: You can type the digits on the keypad.
 keys_when: For the soonest opening, press 1 on the keypad.
 keys_name: You can spell the name, letter by letter.

@@ -25,7 +25,8 @@ CREATE TABLE appointments (
     start TEXT NOT NULL,
     finish TEXT NOT NULL,
     status TEXT NOT NULL CHECK (status IN ('booked', 'moved', 'cancelled')),
-    changed TEXT NOT NULL
+    changed TEXT NOT NULL,
+    changed_by TEXT NOT NULL  -- empty when it was the patient
 );
 CREATE UNIQUE INDEX one_booking_a_slot ON appointments (slot) WHERE status = 'booked';
 CREATE INDEX appointments_by_patient ON appointments (patient, start);
