@@ -5,6 +5,7 @@ from datetime import datetime
 
 from appliance.dialogue.meaning import Expectation, Meaning
 from appliance.dialogue.understanding import Understander
+from appliance.dialogue.understanding.weighing import weigh
 from appliance.languages import Language
 from models.llm import Answer, Prompt, Question
 
@@ -12,7 +13,7 @@ from models.llm import Answer, Prompt, Question
 def prompts(language: Language) -> tuple[Prompt]:
     """The prefixes to prepare. They hold nothing of a site, so they are saved once."""
     lesson = language.lesson
-    return (Prompt(lesson.instructions, lesson.examples, tuple(lesson.labels)),)
+    return (Prompt(lesson.instructions, lesson.shown, lesson.taught),)
 
 
 async def understand(
@@ -28,4 +29,4 @@ async def understand(
         return meaning
     (prompt,) = prompts(understander.language)
     answer = await ask(Question(prompt, text))
-    return understander.weigh(meaning, expectation, answer.chances)
+    return weigh(meaning, expectation, answer.chances)

@@ -80,7 +80,8 @@ class Meaning:
     choice: int | None = None  # an index into the expectation's offers
     disputed: tuple[Kind, ...] = ()  # called wrong with no new value: "the birth date is wrong"
     settled: bool = True  # the rules account for every word that matters, so the LLM is not asked
-    explained: bool = False  # alarming words had a harmless reading: "my stroke clinic appointment"
+    hedged: bool = False  # has a "but" or a "wait", so that not even the LLM may call it a yes
+    unless_urgent: Intent | None = None  # what a MAYBE_URGENT turn asks for, should it prove harmless
     completeness: Completeness = Completeness.UNSURE
     cue: Cue = Cue.WORDS
     words: int = 0  # as `min_words` counts them

@@ -36,8 +36,8 @@ class Lesson:
     """How the LLM is taught to label a turn in this language."""
 
     instructions: str
-    labels: Mapping[str, str]  # the word that the model writes: an intent, or "yes", "no" or "none"
-    examples: tuple[tuple[str, str], ...]  # an utterance and its label
+    shown: tuple[tuple[str, str], ...]  # a few utterances for the prompt, each with a word for its kind
+    taught: tuple[tuple[str, str], ...]  # many more, each with its intent, or "yes", "no" or "none"
 
 
 class Language(Protocol):

@@ -1,11 +1,9 @@
 """From an utterance to its meaning: the language's rules, a site's names, and the LLM's opinion."""
 
-from collections.abc import Mapping
 from datetime import datetime
 
 from appliance.dialogue.meaning import Expectation, Meaning, Vocabulary
 from appliance.dialogue.understanding.index import NameIndex
-from appliance.dialogue.understanding.weighing import weigh
 from appliance.languages.protocol import Language, SiteTerms
 
 _HINTED_NAMES = 20  # each costs the recogniser time on every turn of the step
@@ -25,13 +23,6 @@ class Understander:
     def read(self, text: str, expectation: Expectation, now: datetime) -> Meaning:
         """By rules alone. Unless the result is `settled`, ask the LLM and `weigh` its answer."""
         return self.language.read(text, expectation, now, self._site)
-
-    def weigh(self, meaning: Meaning, expectation: Expectation, chances: Mapping[str, float]) -> Meaning:
-        """The meaning, given the LLM's chance for each label of the language's lesson."""
-        by_sense: dict[str, float] = {}
-        for label, sense in self.language.lesson.labels.items():
-            by_sense[sense] = by_sense.get(sense, 0.0) + chances[label]
-        return weigh(meaning, expectation, by_sense)
 
     def hints(self, expectation: Expectation) -> str:
         return self.language.hint(expectation, self._hinted)

@@ -1,18 +1,21 @@
 """Which of the times on offer the caller means."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from appliance.dialogue.meaning import When
+from appliance.languages.en.calendar import MONTH, MONTHS
+from appliance.languages.en.days import HORIZON
 from appliance.languages.en.utterance import Utterance, phrases
 
 _PLACE = phrases(
     r"(?<!not )(?<!not the )(?<!on the )(?<!day the )"
-    r"(?:(?P<nth>[1-5])(?:st|nd|rd|th)(?! (?:of|thing|week|name|\w+ber|\w+uary|march|april|may|june|july|august)\b)"
+    rf"(?:(?P<nth>[1-5])(?:st|nd|rd|th)(?! (?:of|thing|week|name|{MONTH})\b)"
     r"|(?:option|number|choice) (?P<number>[1-5])"
     r"|(?P<first>earliest|soonest|former|(?:earlier|sooner|early)(?= one)|(?<=the )earlier|either|whichever|any one)"
     r"|(?P<last>latest|latter|(?:last|later|late|final)(?= one| option| slot| time)|(?<=the )(?:last|later)$)"
     r"|(?P<middle>middle(?! of)))(?: one| option| choice| slot| time)?"
 )
+_OTHER_TIMES = phrases(r"(?<!you )(?<!back )(?P<later>later|after that|too early)|earlier|sooner|too late")
 _BARE_NUMBER = phrases(r"^[1-5](?: please)?$")
 
 
@@ -21,7 +24,7 @@ def take_place(utterance: Utterance, offers: tuple[datetime, ...]) -> int | None
     choice = None
     for match in _PLACE.finditer(utterance.rest):
         before = utterance.text[: match.start()].split()[-2:]
-        if match["nth"] and any(word.endswith(("ber", "uary")) or word in _SHORT_MONTHS for word in before):
+        if match["nth"] and any(word in MONTHS for word in before):
             continue
         numbered = match["nth"] or match["number"]
         place = int(numbered) - 1 if numbered else 0 if match["first"] else len(offers) - 1
@@ -37,7 +40,13 @@ def take_place(utterance: Utterance, offers: tuple[datetime, ...]) -> int | None
     return choice
 
 
-_SHORT_MONTHS = ("march", "april", "may", "june", "july", "august")
+def take_other_times(utterance: Utterance, offers: tuple[datetime, ...], now: datetime) -> When | None:
+    """ "Anything later?" and "something earlier" are measured from the times on offer."""
+    for match in utterance.take(_OTHER_TIMES):
+        if match["later"]:
+            return When(max(offers) + timedelta(minutes=1), max(offers) + HORIZON)
+        return When(min(now, min(offers)), min(offers))
+    return None
 
 
 def fitting(when: When, offers: tuple[datetime, ...]) -> list[int]:

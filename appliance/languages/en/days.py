@@ -96,8 +96,8 @@ class Today:
 
     def weekday(self, match: re.Match[str]) -> Days:
         weekday = WEEKDAYS.index(match["weekday"])
-        if match["which"] in ("next", "following") or match["later"] == "after next":
-            return one_day(self._monday() + WEEK * (2 if match["later"] else 1) + DAY * weekday, weekday=True)
+        if match["which"] in ("next", "following"):
+            return one_day(self._monday() + WEEK + DAY * weekday, weekday=True)
         day = on_or_after(self.today + DAY * (match["which"] != "this"), weekday)
         return one_day(day + WEEK * bool(match["later"]), weekday=True)
 

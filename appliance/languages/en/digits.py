@@ -52,5 +52,8 @@ def read_digits(utterance: Utterance, expected: bool, lengths: tuple[int, ...]) 
 
 def _corrected(old: str, new: str, lengths: tuple[int, ...]) -> str:
     """A short correction replaces the end of the number; any other starts it again."""
+    missing = max(lengths, default=0) - len(new)
+    if 0 < missing <= len(old) < missing + len(new) and len(new) > 4 and old[:2] != new[:2]:
+        return old[:missing] + new
     restarts = len(new) >= len(old) or len(new) in lengths or len(new) > 4
     return new if restarts else old[: -len(new)] + new

@@ -25,9 +25,19 @@ _SOUGHT = re.compile(r"\b(?:with|see|(?:speak|talk|me|through) to|reach) $")
 _REFUSED = re.compile(r"\b(?:not|instead of|rather than)(?: (?:the|a|with|for|in|doctor))* $")
 
 
+# Each is one sound from another, so a specialty that the site lacks must not be taken as misheard.
+_SPECIALTY = re.compile(
+    r"(?:ur|neur|nephr|hemat|haemat|hepat|rheumat|dermat|radi|cardi|audi|onc|path|gyna?ec|psych|vir)ology|"
+    r"(?:pod|psych|phys)iatry|(?:ped|ger|bar)iatric"
+)
+
+
 def terms(name: str) -> list[str]:
     words = Utterance(name).words
-    return [_stem(word) for word in words if word not in _EMPTY] or words
+    telling = [_stem(word) for word in words if word not in _EMPTY]
+    if len(words) <= 3 and COMMON.issuperset(telling) and TITLES.isdisjoint(words):
+        return ["".join(map(_stem, words))] if words else []  # "get to" counts only word for word
+    return telling
 
 
 def find_entries(utterance: Utterance, directory: Index, sought: bool) -> list[Mention]:
@@ -44,12 +54,15 @@ def find_entries(utterance: Utterance, directory: Index, sought: bool) -> list[M
         else:
             pointed = sought or _SOUGHT.search(before) or (mention.whole and mention.positions[1:])
             believe = bool(_TITLED.search(before) or (pointed and not common))
-        if believe and (mention.exact or not common):
+        real_word = common or any(
+            _SPECIALTY.fullmatch(_stem(utterance.words[at])) for at in mention.positions
+        )
+        if believe and (mention.exact or not real_word):
             believed.append(mention)
     return believed
 
 
-def choose_entries(utterance: Utterance, mentions: list[Mention]) -> tuple[str, ...]:
+def choose_entry(utterance: Utterance, mentions: list[Mention]) -> Mention | None:
     """The last one named, but "Dr. Patel in cardiology" is the doctor."""
     chosen: Mention | None = None
     for mention in mentions:
@@ -61,7 +74,7 @@ def choose_entries(utterance: Utterance, mentions: list[Mention]) -> tuple[str, 
         )
         if not (_REFUSED.search(utterance.text, 0, start) or (qualifies and not mention.person) or weaker):
             chosen = mention
-    return chosen.ids if chosen else ()
+    return chosen
 
 
 def find_topic(utterance: Utterance, topics: Index) -> Mention | None:
@@ -77,7 +90,7 @@ def find_topic(utterance: Utterance, topics: Index) -> Mention | None:
 
 
 def _terms_of(utterance: Utterance) -> list[str]:
-    return ["" if word in _EMPTY else _stem(word) for word in utterance.free_words()]
+    return [_stem(word) if word not in TITLES - {"nurse"} else "" for word in utterance.free_words()]
 
 
 def _stem(word: str) -> str:

@@ -59,6 +59,8 @@ def cue(utterance: Utterance, meaning: Meaning) -> Cue:
     spoken = " ".join(utterance.spoken)
     if meaning.intent in URGENT:
         return Cue.URGENT
+    if utterance.spoken[-1] in ("uh", "um") and _BACKCHANNEL.fullmatch(spoken):
+        return Cue.FILLER
     if not utterance.words and not re.search(r"\b(?:h+m+|mm+|ah)\b", spoken):
         return Cue.FILLER
     if _BACKCHANNEL.fullmatch(spoken):

@@ -1,6 +1,11 @@
-"""What the LLM is shown before each turn. Every token of it costs memory and time."""
+"""What the LLM is shown before each turn, and the examples that it is taught from."""
+
+import tomllib
+from importlib.resources import files
 
 from appliance.languages.protocol import Lesson
+
+_EXAMPLES = tomllib.loads(files(__package__).joinpath("examples.toml").read_text("utf-8"))
 
 LESSON = Lesson(
     instructions=(
@@ -13,30 +18,7 @@ LESSON = Lesson(
         "information: a question about the hospital\n"
         "unrelated: nothing to do with a hospital"
     ),
-    labels={
-        "emergency": "emergency",
-        "suicide": "self_harm",
-        "appointment": "book",
-        "move": "reschedule",
-        "cancel": "cancel",
-        "check": "look_up",
-        "nurse": "clinical",
-        "information": "question",
-        "transfer": "reach",
-        "human": "operator",
-        "repeat": "repeat",
-        "help": "help",
-        "stop": "stop",
-        "unsure": "dont_know",
-        "hello": "greeting",
-        "thanks": "thanks",
-        "bye": "goodbye",
-        "unrelated": "out_of_scope",
-        "yes": "yes",
-        "no": "no",
-        "details": "none",
-    },
-    examples=(
+    shown=(
         ("My knee has been sore for weeks and I'd like it looked at.", "appointment"),
         ("Is there somewhere to get a coffee?", "information"),
         ("My wife is on the floor and she's making a strange noise.", "emergency"),
@@ -66,4 +48,5 @@ LESSON = Lesson(
         ("How do I fix a flat tire?", "unrelated"),
         ("My son has a rash that keeps coming back.", "appointment"),
     ),
+    taught=tuple((text, label) for label, lines in _EXAMPLES.items() for text in lines.splitlines()),
 )

@@ -50,7 +50,7 @@ _ORDINALS = {ordinal(value): value for value in [*range(1, 21), 30]}
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _BEFORE_PRONOUN = frozenset(
     "the that this which no any some first second third 1st 2nd 3rd last other later earlier earliest latest "
-    "another new next each every either different middle little loved right wrong am pm oclock only".split()
+    "another new next each every either different middle little loved right wrong am pm oclock only have".split()
 )
 _AFTER_PRONOUN = frozenset("moment second sec minute more of side question thing last".split())
 

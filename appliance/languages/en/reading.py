@@ -7,130 +7,162 @@ from datetime import datetime
 from appliance.dialogue.meaning import Expectation, Intent, Meaning
 from appliance.languages.en import floor
 from appliance.languages.en.birth_dates import read_birth_dates
-from appliance.languages.en.choices import fitting, take_place
+from appliance.languages.en.choices import fitting, take_other_times, take_place
 from appliance.languages.en.digits import read_digits
-from appliance.languages.en.directory import choose_entries, find_entries, find_topic
-from appliance.languages.en.names import People, take_people
+from appliance.languages.en.directory import choose_entry, find_entries, find_topic
+from appliance.languages.en.names import take_people
 from appliance.languages.en.requests import take_disputes, take_intents
 from appliance.languages.en.urgency import read_urgency
 from appliance.languages.en.utterance import FILLER, Utterance, phrases
 from appliance.languages.en.when import read_when
 from appliance.languages.en.words import GLUE
-from appliance.languages.en.yes_no import read_yes_no
+from appliance.languages.en.yes_no import is_hedged, read_yes_no
 from appliance.languages.protocol import SiteTerms
 from appliance.turns.evidence import Completeness, Cue
 
-_PLEASANTRIES = (Intent.GREETING, Intent.THANKS, Intent.WAIT)
+_PLEASANTRIES = {Intent.GREETING, Intent.THANKS, Intent.WAIT}
+_DOUBTS = {Intent.DONT_KNOW, Intent.STOP, Intent.REPEAT}
 _CHANGES = phrases(
     r"actually|instead|rather|prefer|change|sorry|make (?:it|that)|better|only if|how about|but"
 )
 _YEAR_BEGUN = re.compile(r"(?:^|\D)(?:19|20)$")
+# "I have a rash" names dermatology without asking to be put through.
+_IMPLIES_REQUEST = phrases("have|has|got|appointment|visit|slot|come|see|when|where|how|what")
 
 
 def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) -> Meaning:
     utterance = Utterance(text)
     if floor.is_noise(utterance):
         return Meaning(text, cue=Cue.NOISE)
-    urgency, explained = read_urgency(utterance)
-    intents = take_intents(utterance)
-    meaning, people, begun = _values(utterance, Meaning(text), intents, expectation, now, site)
-    leftover = [word for word in utterance.free_words() if word and word not in GLUE]
-    meaning = replace(meaning, settled=not leftover and not people.doubtful, explained=explained)
-    meaning = replace(meaning, intent=urgency or _intent(meaning, intents, expectation))
-    if urgency:
-        # Only doubt is worth the wait for a second opinion.
-        meaning = replace(meaning, settled=urgency is not Intent.MAYBE_URGENT)
-    completeness = floor.completeness(utterance, meaning, expectation, begun)
-    if people.spelling and completeness is Completeness.WHOLE:
+    reading = _Reading(utterance, expectation)
+    reading.read_people_and_places(site)
+    reading.read_numbers(now, site.day_first)
+    reading.settle_yes()
+    reading.settle_intent()
+    meaning = reading.meaning
+
+    urgency = read_urgency(utterance)
+    if urgency is Intent.MAYBE_URGENT:  # only doubt is worth the wait for a second opinion
+        meaning = replace(meaning, intent=urgency, unless_urgent=meaning.intent, settled=False)
+    elif urgency:
+        meaning = replace(meaning, intent=urgency, confident=True, settled=True)
+    completeness = floor.completeness(utterance, meaning, expectation, reading.begun)
+    if reading.spelling and completeness is Completeness.WHOLE:
         completeness = Completeness.UNSURE
     cue = floor.cue(utterance, meaning)
-    said_nothing = meaning == Meaning(text, explained=explained) and not begun
-    if said_nothing and cue is Cue.WORDS and completeness is not Completeness.PARTIAL:
-        meaning = replace(
-            meaning, settled=False
-        )  # "can I come in": every word is common, yet it asks something
-    words = sum(not re.fullmatch(FILLER, word) for word in utterance.spoken)
-    return replace(meaning, completeness=completeness, cue=cue, words=words)
-
-
-def _values(
-    utterance: Utterance,
-    meaning: Meaning,
-    intents: list[Intent],
-    expectation: Expectation,
-    now: datetime,
-    site: SiteTerms,
-) -> tuple[Meaning, People, bool]:
-    kind, offers = expectation.kind, expectation.offers
-    disputed = take_disputes(utterance)
-    yes = False if disputed else read_yes_no(utterance, kind == "yes_no")
-    seeking = Intent.REACH in intents
-    one_word_topic = len(utterance.words) == 1 and find_topic(utterance, site.topics)
-    people = take_people(utterance, kind == "name" and not seeking and not one_word_topic)
-
-    mentions = find_entries(utterance, site.directory, kind == "department" or seeking)
-    topic = find_topic(utterance, site.topics)
-    if topic and kind != "open" and any(set(topic.positions) <= set(m.positions) for m in mentions):
-        topic = None
-    for mention in [*mentions, topic] if topic else mentions:
-        for position in mention.positions:
-            utterance.blank(*utterance.span(position))
-
-    choice = take_place(utterance, offers) if offers and kind != "birth_date" else None
-    digits = read_digits(utterance, False, ()) if kind != "digits" else None
-    born, begun = read_birth_dates(utterance, kind == "birth_date", site.day_first, now.date())
-    begun = kind == "birth_date" and (begun or bool(born and _YEAR_BEGUN.search(utterance.text)))
-    if kind == "digits":
-        digits = read_digits(utterance, True, expectation.lengths)
-    when = read_when(utterance, kind in ("when", "choice"), site.day_first, now)
-
-    fits = fitting(when, offers) if when else []
-    if choice is None and len(fits) == 1:
-        choice = fits[0]
-    entries = choose_entries(utterance, mentions)
-    if kind == "yes_no" and (when or born or digits or entries):
-        if when and offers and not fits:
-            yes = None if yes else False
-        elif yes is None and not set(intents) - {*_PLEASANTRIES} and _CHANGES.search(utterance.text):
-            yes = False
-    if yes and {Intent.DONT_KNOW, Intent.STOP, Intent.REPEAT} & {*intents}:
-        yes = None
-    meaning = replace(
+    # "Can I come in?" asks for something although every word of it is common.
+    unread = (
+        meaning == Meaning() and cue in (Cue.WORDS, Cue.STOP) and completeness is not Completeness.PARTIAL
+    )
+    return replace(
         meaning,
-        yes=yes,
-        birth_dates=born,
-        name=people.patient,
-        caller_name=people.caller,
-        relation=people.relation,
-        digits=digits,
-        entries=entries,
-        topic=topic.ids[0] if topic else None,
-        when=when,
-        choice=choice,
-        disputed=disputed,
+        text=text,
+        settled=meaning.settled and not unread,
+        hedged=is_hedged(utterance),
+        completeness=completeness,
+        cue=cue,
+        words=sum(not re.fullmatch(FILLER, word) for word in utterance.spoken),
     )
-    return meaning, people, begun
 
 
-def _intent(meaning: Meaning, intents: list[Intent], expectation: Expectation) -> Intent | None:
-    asked = [intent for intent in intents if intent not in _PLEASANTRIES]
-    answered = (
-        meaning.birth_dates or meaning.digits or meaning.when or meaning.entries or meaning.choice is not None
-    )
-    if asked[:1] == [Intent.DONT_KNOW] and (answered or meaning.topic):
-        asked = asked[1:]
-    if asked[:1] == [Intent.OPERATOR] and meaning.entries and "operator" not in meaning.text.lower():
-        return Intent.REACH
-    if asked[:1] == [Intent.BOOK] and expectation.kind == "yes_no" and meaning.yes and not answered:
-        return Intent.BOOK if not expectation.offers else None
-    if asked:
-        return asked[0]
-    if meaning.topic:
-        return Intent.QUESTION
-    if expectation.kind == "open" and meaning.settled and (meaning.entries or meaning.when):
-        return Intent.BOOK if meaning.when else Intent.REACH
-    if answered or not meaning.settled or (expectation.kind == "name" and meaning.name):
-        return None
-    if expectation.kind == "yes_no" and meaning.yes is not None and Intent.WAIT not in intents:
-        return None
-    return intents[0] if intents else None
+class _Reading:
+    def __init__(self, utterance: Utterance, expectation: Expectation) -> None:
+        self.utterance = utterance
+        self.kind, self.offers, self.lengths = expectation.kind, expectation.offers, expectation.lengths
+        self.intents = take_intents(utterance)
+        disputed = take_disputes(utterance)
+        yes = False if disputed else read_yes_no(utterance, self.kind == "yes_no")
+        self.meaning = Meaning(yes=yes, disputed=disputed)
+        self.begun = False  # a value was started and not finished
+        self.spelling = False
+        self.misheard = False  # the directory entry only sounds like what was said
+
+    def read_people_and_places(self, site: SiteTerms) -> None:
+        utterance, kind = self.utterance, self.kind
+        seeking = Intent.REACH in self.intents
+        asks = seeking or (len(utterance.words) == 1 and find_topic(utterance, site.topics))
+        people = take_people(utterance, kind == "name" and not asks, kind in ("birth_date", "digits"))
+        mentions = find_entries(utterance, site.directory, kind == "department" or seeking)
+        topic = find_topic(utterance, site.topics)
+        if topic and kind != "open" and any({*topic.positions} <= {*found.positions} for found in mentions):
+            topic = None
+        for mention in [*mentions, topic] if topic else mentions:
+            for position in mention.positions:
+                utterance.blank(*utterance.span(position))
+        entry = choose_entry(utterance, mentions)
+        self.spelling, self.misheard = people.spelling, bool(entry and not entry.exact)
+        self.meaning = replace(
+            self.meaning,
+            name=people.patient,
+            caller_name=people.caller,
+            relation=people.relation,
+            entries=entry.ids if entry else (),
+            topic=topic.ids[0] if topic else None,
+            settled=not people.doubtful,
+        )
+
+    def read_numbers(self, now: datetime, day_first: bool) -> None:
+        utterance, kind, offers = self.utterance, self.kind, self.offers
+        if utterance.text == "0" and kind not in ("digits", "birth_date"):
+            self.intents.append(Intent.OPERATOR)
+            utterance.blank(0, 1)
+        choice = take_place(utterance, offers) if offers and kind != "birth_date" else None
+        digits = None if kind == "digits" else read_digits(utterance, False, ())
+        born, begun = read_birth_dates(utterance, kind == "birth_date", day_first, now.date())
+        self.begun = kind == "birth_date" and (begun or bool(born and _YEAR_BEGUN.search(utterance.text)))
+        if kind == "digits":
+            digits = read_digits(utterance, True, self.lengths)
+        when = read_when(utterance, kind in ("when", "choice"), day_first, now)
+        if offers and not when and choice is None:
+            when = take_other_times(utterance, offers, now)
+        if when and choice is None and len(fits := fitting(when, offers)) == 1:
+            choice = fits[0]
+        self.meaning = replace(self.meaning, choice=choice, digits=digits, birth_dates=born, when=when)
+
+    def settle_yes(self) -> None:
+        meaning, yes = self.meaning, self.meaning.yes
+        if self.kind != "yes_no":
+            # In "Monday, no, Tuesday" the "no" belongs to the correction.
+            yes = None if yes is False and self._gives_value() and not meaning.disputed else yes
+        elif meaning.when and self.offers and not fitting(meaning.when, self.offers):
+            yes = None if yes else False
+        elif yes is None and self._gives_value() and _PLEASANTRIES.issuperset(self.intents):
+            yes = False if _CHANGES.search(self.utterance.text) else None
+        self.meaning = replace(meaning, yes=None if yes and _DOUBTS.intersection(self.intents) else yes)
+
+    def settle_intent(self) -> None:
+        leftover = any(word and word not in GLUE for word in self.utterance.free_words())
+        asked = self.meaning.topic or self.meaning.when or not _PLEASANTRIES.issuperset(self.intents)
+        implies = self.kind == "open" and not asked and _IMPLIES_REQUEST.search(self.utterance.rest)
+        settled = self.meaning.settled and not leftover and not implies
+        self.meaning = replace(self.meaning, settled=settled)
+        intent = self._intent()
+        # A transfer has no read-back, so a name that only sounded right is checked first.
+        self.meaning = replace(
+            self.meaning, intent=intent, confident=not (intent is Intent.REACH and self.misheard)
+        )
+
+    def _intent(self) -> Intent | None:
+        meaning, kind = self.meaning, self.kind
+        asked = [intent for intent in self.intents if intent not in _PLEASANTRIES]
+        if asked[:1] == [Intent.DONT_KNOW] and (self._gives_value() or meaning.topic):
+            asked = asked[1:]
+        if asked[:1] == [Intent.OPERATOR] and meaning.entries and "operator" not in self.utterance.words:
+            return Intent.REACH
+        if asked:
+            return asked[0]
+        if meaning.topic:
+            return Intent.QUESTION
+        if not meaning.settled:
+            return None
+        if kind == "open" and (meaning.entries or meaning.when):
+            return Intent.BOOK if meaning.when else Intent.REACH
+        answers = self._gives_value() if kind != "open" else False
+        if answers or (kind == "yes_no" and meaning.yes is not None and Intent.WAIT not in self.intents):
+            return None
+        return next(iter(self.intents), None)
+
+    def _gives_value(self) -> bool:
+        meaning = self.meaning
+        values = (meaning.birth_dates, meaning.name, meaning.digits, meaning.entries, meaning.when)
+        return any(values) or meaning.choice is not None

@@ -48,7 +48,8 @@ _WORDINGS = {
         rf"too slow(?:ly)?|not {_TALK} so slow(?:ly)?|increase~(?:speed|pace|rate)|hurry up$|pick up the pace",
     ),
     Intent.SLOWER: (
-        rf"slow(?:er|ly)|slow~down|slow your \w+|too (?:fast|quick(?:ly)?)|not(?: {_TALK})?(?: so| as)? fast|"
+        rf"slower|(?:more|{_TALK}|say \w+|go|again|^)(?: \w+)? ?slowly|slow~down|slow your \w+|"
+        rf"(?:^|(?:{_TALK}|going|you are|that (?:is|was))~)too (?:fast|quick(?:ly)?)|not(?: {_TALK})?(?: so| as)? fast|"
         r"(?:decrease|reduce|lower)~(?:speed|pace|rate)|^slow$",
     ),
     Intent.LOUDER: (
@@ -60,7 +61,7 @@ _WORDINGS = {
         r"come again|(?:one|1) more time|once more|pardon(?: me)?|say (?:that|it) over|say what|"
         r"what (?:did|was it) you~(?:say|said|ask)|what was (?:that|the (?:question|last \w+))(?: again)?|"
         r"(?:not(?: quite)? (?:hear|catch|get|understand)|missed) (?:that|you|it|what you~sa(?:id|y))|"
-        r"what (?:were|are) (?:the|those|my) (?:times|choices) again|did not (?:hear|understand)$|"
+        r"(?:what|which) \w+ (?:did you say|was that)|what (?:were|are) (?:the|those|my) (?:times|choices) again|did not (?:hear|understand)$|"
         r"^(?:i am )?(?:sorry|what|huh|excuse me|again|sorry what)(?: please)?$",
     ),
     Intent.START_AGAIN: (
@@ -83,7 +84,7 @@ _WORDINGS = {
     ),
     Intent.RESCHEDULE: (
         rf"re ?schedul\w+|re ?book|re ?arrange|postpone|(?:move|change|switch|shift|push|delay)~{_VISIT}(?! time to)|"
-        rf"{_VISIT}~(?:moved|changed)|{_VISIT}(?: \S+){{0,9}} (?:move|change) it|bring~forward|"
+        rf"{_VISIT}~(?:moved|changed)|{_VISIT}(?: \S+){{0,9}} (?:move|change) it|bring~forward|(?:to|you|i) move it|"
         rf"(?:different|another) (?:day|time|date) for my {_VISIT}|(?:time|date|day) of my {_VISIT} changed",
     ),
     Intent.STOP: (
@@ -105,9 +106,9 @@ _WORDINGS = {
         r"when am i (?:due|booked|scheduled|supposed to|seeing|coming)|am i (?:still )?(?:booked|scheduled)",
     ),
     Intent.BOOK: (
-        rf"(?:book|make|schedule|set up|arrange|get|need|want|like|fix|request|new|for an?|can i have)"
+        rf"(?:book|make|schedule|set up|arrange|get|needs?|wants?|like|fix|request|new|for an?|can i have)"
         rf"(?: (?:me|him|her|us|an?|another|new|the|to|have|doctor'?s?|\w+ology|yearly|annual|routine))* {_VISIT}|"
-        rf"(?:see|visit|consult|find(?: me)?|need|looking for)(?: (?:an?|the|my|that|good))*(?=(?: \w+)? {_DOCTOR})|"
+        rf"(?:see|visit|consult|find(?: me)?|needs?|looking for)(?: (?:an?|the|my|that|good))*(?=(?: \w+)? {_DOCTOR})|"
         rf"(?:to|please|can you|could you|can i) (?:book|schedule)(?! (?:it|that)\b)|^(?:book|schedule)(?! (?:it|that)\b)|"
         rf"be seen|(?:book|fit|squeeze) (?:me|him|her|us) in|^(?:an? )?(?:new )?{_VISIT}(?= please|$| with| for)",
     ),
@@ -118,7 +119,7 @@ _WORDINGS = {
         r"(?:want|need|like) a (?:person|human)|^(?:an? )?(?:agent|human|person|staff|reception)(?: please)?$",
     ),
     Intent.REACH: (
-        rf"{_TALK} (?:to|with)(?: {_PERSON} (?:in|at|from))?|transfer(?:red)?|connect(?:ed)?|put(?: me)? through|"
+        rf"{_TALK} (?:to|with)(?! (?:you|ya|me)\b)(?: {_PERSON} (?:in|at|from))?|transfer(?:red)?|connect(?:ed)?|put(?: me)? through|"
         r"(?<!can )reach(?! me)|get (?:a ?)?hold of|get through to|extension for",
     ),
     Intent.HELP: (
@@ -157,6 +158,7 @@ _DECLINABLE = (
     Intent.CANCEL,
     Intent.RESCHEDULE,
     Intent.OPERATOR,
+    Intent.REACH,
     Intent.CALLBACK,
     Intent.INTERPRETER,
 )

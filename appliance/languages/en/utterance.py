@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from appliance.languages.en.calendar import SHORT_FORMS
+from appliance.languages.en.calendar import MONTHS, SHORT_FORMS
 from appliance.languages.en.numerals import numeral_at
 
 FILLER = r"(?:u+h+|u+m+|uhm|e+r+m*|a+h+|eh|h+m+|m+m)"
@@ -13,9 +13,13 @@ _REWRITES = [
     for pattern, replacement in (
         (r"(\d) ?([ap])\.? ?m\b\.?", r"\1 \2m"),
         (r"(?<!\b[a-z]\. )\b([ap])\. ?m\b(?!\. [a-z]\b)\.?", r"\1m"),
+        (r"(?<!\b[a-z] )\b([ap]) m\b(?! [a-z]\b)", r"\1m"),
+        ("|".join(r"\b" + "[ .-]+".join(month) for month in MONTHS), lambda m: re.sub(r"\W", "", m[0])),
+        (r"\b2000 and (\d\d?)\b", lambda m: str(2000 + int(m[1]))),
         (r"(:\d\d)([ap])\b", r"\1 \2m"),
         (r"\bo['\" ]? ?clock", " oclock"),
         (r"\bdr\b\.?|\bdoc\b", "doctor"),
+        (r"\bsaint\b", "st"),
         (r"\b(mrs?|ms|st|prof)\.", r"\1"),
         (r"\b(?:the|an) e\.?r\b\.?", "the emergency room"),
         (r"\b(?:m+[- ]?h+m+|uh[- ]?huh|um[- ]?hu?m+|ah[- ]?ha|mm+[- ]mm+)\b", "mhm"),

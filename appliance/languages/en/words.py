@@ -10,7 +10,7 @@ GLUE = frozenset(
     see prefer works work suit suits fine good great best better okay alright right now one some any time day
     date slot appointment visit number phone cell mobile last digits ending ends area code zip birth birthday
     born name what when where how which who up sir ma'am madam available free open something anything sometime
-    ideally preferably ish as be doctor department clinic yes yeah no mhm""".split()
+    between after before through until till than his her ideally preferably ish as doctor department clinic yes yeah no mhm""".split()
 )
 
 # No name holds one of these.

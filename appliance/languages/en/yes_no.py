@@ -12,7 +12,7 @@ _HEDGE = r"(?: (?:quite|really|exactly|at all|entirely|very|be|been|seem|sound|l
 _KINDS = {
     "idiom": r"no (?:problem|worries|doubt|objections?)|why not|not (?:wrong|false|incorrect|a problem|bad)|"
     r"(?:do|would) not mind|can not wait|could not agree more",
-    "no": r"no+(?! one| idea| longer| later| earlier| preference)(?: good| way| thanks| thank you)?|nope|nah|naw|"
+    "no": r"no+(?! one| idea| longer| later| earlier| preference)(?: good| way)?|nope|nah|naw|"
     rf"nay|negative|negatory|not{_HEDGE} (?:{_TRUE}|work|do|so|suit)|wrong|incorrect|false|untrue|inaccurate|"
     r"invalid|erroneous|disagree|not (?:agree|really|quite|exactly|at all|that|this|now|yet|today|necessary|"
     r"interested|a chance|at th\w+ (?:time|moment))|never(?! mind)|i (?:will )?pass|decline|"
@@ -29,7 +29,7 @@ _KINDS = {
     r"approved?|accept(?:ed|able)?|positive$|the truth|you (?:got it|bet|are right)|go (?:ahead|for it)|"
     r"(?:please|let us) do(?: it| that| so)?$|(?:do|book|take) (?:it|that)|spot on|by all means|10 4|roger|"
     r"i (?:think|believe|guess|suppose) so|(?:that|it) (?:is|seems|sounds|looks) (?:all |about )?right|"
-    r"^(?:i|it|he|she) (?:do|am|is|did|would|have|will|can)$|i would (?:like|love) (?:that|to)$",
+    r"^(?:i|it|he|she) (?:do|am|is|did|would|have|will|can)$|i would (?:like that|love (?:that|to))$",
     "weak": r"okay|alright|fine|perfect|great|good|excellent|wonderful|lovely|awesome|fantastic|cool|super|mhm|"
     r"brilliant|right(?! now| away)|works|(?:will|would|should) (?:work|do)|suits(?: me)?|makes sense|"
     r"that is (?:it|me|the one)|^please$",
@@ -37,7 +37,8 @@ _KINDS = {
 _POLARITY = phrases(*(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
 _RESERVATION = phrases(
     r"but(?! thank)|except|however|although|though|only if|unless|as long as|provided|wait|hold on|hang on|"
-    r"instead|rather|change|not|maybe|before (?:you|we|that)|2nd thoughts?"
+    r"instead|rather|change|not|maybe|before (?:you|we|that)|2nd thoughts?|"
+    r"if(?! (?:you (?:could|would|can|please)|possible|that is))"
 )
 _MISHEARD = {"know": False, "now": False, "noh": False, "note": False, "nor": False} | dict.fromkeys(
     ("yas", "yass", "yis", "yus", "yesh", "yez", "yeh", "jess", "guess"), True
@@ -69,16 +70,22 @@ def read_yes_no(utterance: Utterance, expected: bool) -> bool | None:
             answer = True
         elif kind == "agree" and answer is False:
             # "No, that's right" could mean either.
-            answer = None if re.search("right|correct|ahead|book|do", match[0]) else False
+            answer = None if re.search("right|correct|ahead", match[0]) else False
         end = end or match.end()
         last = match
         utterance.blank(*match.span())
     if answer:
         since = last.end() if last.lastgroup == "yes" else end
         unread = _POLARITY.sub(lambda m: " " * len(m[0]), text)
-        if _RESERVATION.search(unread, since) or re.search(r"\b(?:maybe|not|if)\b", unread[:end]):
+        if _RESERVATION.search(unread, since) or re.search(
+            r"\b(?:maybe|not|if|(?:and|you|now) (?:say|answer|output))\b", unread[:end]
+        ):
             return None
     return answer
+
+
+def is_hedged(utterance: Utterance) -> bool:
+    return bool(_RESERVATION.search(utterance.text)) or "no" in utterance.words
 
 
 def _stands_as_answer(utterance: Utterance, match: re.Match[str]) -> bool:
