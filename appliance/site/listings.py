@@ -23,7 +23,7 @@ ANSWERS = Columns(
     {"asked_as": ("keywords", "aliases", "question"), "department": ("dept",)},
 )
 _PERSON = {"department": False, "person": True, "doctor": True}
-_NUMBER = re.compile(r"(?:ext\.? ?|x)?(\+?[0-9*#]+)(?:[.,]0+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:ext\.? ?|x)?(\+?[0-9*#]+)(?:[.,]00?)?", re.IGNORECASE)
 
 
 def slug(name: str) -> str:

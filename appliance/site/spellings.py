@@ -83,6 +83,8 @@ def read_time(text: str) -> time:
     match = _TIME.fullmatch(text)
     if match and (match[2] or match[3]):
         hour, half = int(match[1]), (match[3] or "").lower()
+        if not half and match[1] in list("123456"):  # far likelier the afternoon than the small hours
+            raise ValueError("may be morning or afternoon; add AM or PM, or write the hour with two digits")
         if 1 <= hour <= 12 if half else hour < 24:
             return time(hour % 12 + 12 * (half == "p") if half else hour, int(match[2] or 0))
     raise ValueError("cannot be read as a time; write it like 14:30 or 2:30 PM")

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -172,7 +173,7 @@ def _cell(cell: Any) -> str:
 
 
 def _text(cell: str) -> str:
-    text = " ".join(cell.split())
+    text = " ".join(unicodedata.normalize("NFC", cell).split())
     # ="0142" is how some programs keep a spreadsheet from dropping zeros.
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
