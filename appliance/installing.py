@@ -37,7 +37,9 @@ def install(settings: Settings, pjproject: Path | None = None) -> None:
             _install(settings, pjproject)
     except OSError as error:
         place = error.filename or settings.cache_dir
-        raise Problem(f"{place}: {error.strerror}; put that right, or set cache_dir to another place.") from None
+        raise Problem(
+            f"{place}: {error.strerror}; put that right, or set cache_dir to another place."
+        ) from None
 
 
 def _install(settings: Settings, pjproject: Path | None) -> None:
@@ -99,4 +101,6 @@ def _install_system_packages() -> None:
     apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     for command in (["update"], ["install", "--no-install-recommends", *missing]):
         if subprocess.run([*apt, *command], stdout=subprocess.DEVNULL).returncode and command[0] == "install":
-            raise Problem(f"Packages are missing; as root, run: apt-get update; apt-get install {' '.join(missing)}")
+            raise Problem(
+                f"Packages are missing; as root, run: apt-get update; apt-get install {' '.join(missing)}"
+            )

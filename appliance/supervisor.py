@@ -44,7 +44,9 @@ def serve(settings: Settings) -> None:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise Problem(f"{settings.state_dir} is in use by another `serve`; stop it, or use --state-dir.") from None
+            raise Problem(
+                f"{settings.state_dir} is in use by another `serve`; stop it, or use --state-dir."
+            ) from None
         report_health(database, "Starting.")
         database.close()
         children = {name: _Child(name, settings, Path(folder)) for name in PROCESSES}

@@ -55,7 +55,10 @@ def read_audio(path: Path) -> Audio:
     parts: list[Samples] = []
     try:
         # An open file, not a name, and no protocols: FFmpeg would follow a URL or a playlist.
-        with Path(path).open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as sound:
+        with (
+            Path(path).open("rb") as file,
+            av.open(file, "r", options={"protocol_whitelist": "none"}) as sound,
+        ):
             rate = sound.streams.audio[0].rate
             planar = av.AudioResampler(format="fltp")
             for frame in sound.decode(audio=0):

@@ -40,7 +40,9 @@ def fetch(store: ModelStore, role: Role, progress: Progress) -> None:
             download(f"{hub}/{model.source}/resolve/{model.revision}/{path}", file, report)
         if sha256(file) != digest:
             file.unlink()
-            raise ModelError(f"{path} of {model.source} arrived with the wrong hash; run `wardphone setup` again.")
+            raise ModelError(
+                f"{path} of {model.source} arrived with the wrong hash; run `wardphone setup` again."
+            )
     shutil.rmtree(draft, ignore_errors=True)
     if model.conversion:
         draft.mkdir()

@@ -18,7 +18,8 @@ FULL_WINDOW = 30
 BRIEF = 1.4  # seconds; a sound this short may be one word, or a cough that Whisper makes a word of
 NO_SPEECH = 0.6
 # How many times likelier than "this is no speech" the first word must be.
-CLEAR, CLEAR_IF_EXPECTED, CLEAR_IF_PHANTOM, CLEAR_IF_LONG = 10.0, 3.0, 60.0, 1.5
+CLEAR, CLEAR_IF_EXPECTED, CLEAR_IF_PHANTOM, CLEAR_IF_LONG = 15.0, 3.0, 100.0, 1.5
+HEEDED = 0.02  # the chance at which a word that stops the agent is believed
 SURE = 0.4  # a first word this likely is not second-guessed
 
 _CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|♪[^♪]*♪?")
@@ -31,6 +32,7 @@ class Bias:
 
     hint: str = ""  # text in the style of the expected answer, such as directory names
     short_words: tuple[str, ...] = ()  # what a brief sound is likely to be
+    stop_words: tuple[str, ...] = ()  # worse to miss than to imagine
     phantoms: tuple[str, ...] = ()  # what Whisper makes of noise
     spelled: str = ""  # numbers written as words; given where "12345" could be split in several ways
 
@@ -65,12 +67,12 @@ class Whisper:
             i for token, i in vocabulary.items() if re.search(r"\d", token) and i < self._tokens.eot
         ]
 
-    def transcribe(self, audio: Audio, bias: Bias) -> str:
-        """Empty when the sound is not speech."""
+    def transcribe(self, audio: Audio, bias: Bias, surely_speech: bool = False) -> str:
+        """Empty when the sound is not speech. A mumble looks like noise, unless the VAD vouches for it."""
         if audio.seconds > FULL_WINDOW - 2:
             cut = _quietest_moment(audio, 18, FULL_WINDOW - 2)
             halves = audio.between(0, cut), audio.between(cut, audio.seconds)
-            return " ".join(self.transcribe(half, bias) for half in halves).strip()
+            return " ".join(self.transcribe(half, bias, surely_speech) for half in halves).strip()
         if not audio.samples.any():
             return ""
         samples = as_heard(audio)
@@ -78,7 +80,8 @@ class Whisper:
         seconds = audio.seconds
         encoded = self._encode(samples, min(FULL_WINDOW, max(SHORT_WINDOW, math.ceil(seconds) + 2)))
         reading = self._decode(encoded, seconds)
-        if (decided := self._as_noise_or_short_word(reading, seconds, bias)) is not None:
+        decided = self._as_noise_or_short_word(reading, seconds, bias)
+        if decided or (decided == "" and not (surely_speech and reading.text)):
             return decided
         if reading.capped or _repeats(reading.text):
             encoded = self._encode(samples, FULL_WINDOW)
@@ -87,7 +90,7 @@ class Whisper:
 
     def _as_noise_or_short_word(self, reading: _Reading, seconds: float, bias: Bias) -> str | None:
         # Captions are left unsuppressed: the wish to write "(coughs)" is the best sign of a cough.
-        noise = reading.no_speech + float(reading.first[self._captions].sum()) + 1e-6
+        noise = reading.no_speech / 4 + float(reading.first[self._captions].sum()) + 1e-6
         best = float(reading.first.max())
         words = _WORD.findall(reading.text.lower())
         if seconds > BRIEF + 0.6 or (seconds > BRIEF and len(words) > 3):
@@ -103,6 +106,9 @@ class Whisper:
         unsure = best < SURE and len(words) <= 2 and reading.score < -0.9
         if unsure and chance > max(best / 3, CLEAR_IF_EXPECTED * noise / 2):
             return likeliest
+        for word in bias.stop_words if unsure else ():
+            if self._chance(word, reading.first) > HEEDED:
+                return word
         clear = best > noise * (CLEAR_IF_PHANTOM if said in bias.phantoms else CLEAR)
         return None if words and clear else ""
 

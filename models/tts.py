@@ -60,13 +60,17 @@ class Voice:
                 if part.phoneme in (" ", "$"):  # "$" closes a sentence
                     ends.append(position * TELEPHONE_RATE / rate)
         word_ends = self._match_words(text.split(), ends or [last])
-        return Speech(to_pcm(samples[first:last]), tuple(int(e) for e in (word_ends - first).clip(0, last - first)))
+        return Speech(
+            to_pcm(samples[first:last]), tuple(int(e) for e in (word_ends - first).clip(0, last - first))
+        )
 
     def _match_words(self, words: list[str], ends: list[float]) -> Samples:
         """espeak runs some words together ("of the") and makes several of others ("42")."""
         if len(words) != len(ends):
             sounds = np.cumsum([sum(map(len, self._piper.phonemize(word))) + 1e-3 for word in words])
-            spoken = [len(part) for s in self._piper.phonemize(" ".join(words)) for part in "".join(s).split()]
+            spoken = [
+                len(part) for s in self._piper.phonemize(" ".join(words)) for part in "".join(s).split()
+            ]
             if len(spoken) != len(ends):
                 spoken = [1] * len(ends)
             ends = list(np.interp(sounds / sounds[-1], np.cumsum([0, *spoken]) / sum(spoken), [0, *ends]))

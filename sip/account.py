@@ -77,7 +77,10 @@ class Account(pj.Account):  # type: ignore[misc]
 
     def _explain(self, code: int, reason: str) -> str:
         assert self._registrar
-        pbx, extension = f"The PBX at {self._registrar.host}:{self._registrar.port}", self._registrar.extension
+        pbx, extension = (
+            f"The PBX at {self._registrar.host}:{self._registrar.port}",
+            self._registrar.extension,
+        )
         if code in (401, 403, 407):
             return f"{pbx} refused the password for extension {extension}; correct pbx.password or pbx.extension."
         if code == 404:

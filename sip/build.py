@@ -14,10 +14,18 @@ from pathlib import Path
 from sip import SipError
 
 OLDEST = (2, 17)
-SYSTEM_PACKAGES = (
-    "build-essential swig pkg-config python3-dev libssl-dev libsrtp2-dev uuid-dev libspeex-dev"
-    " libspeexdsp-dev debian-archive-keyring"
-).split()
+SYSTEM_PACKAGES = [
+    "build-essential",
+    "swig",
+    "pkg-config",
+    "python3-dev",
+    "libssl-dev",
+    "libsrtp2-dev",
+    "uuid-dev",
+    "libspeex-dev",
+    "libspeexdsp-dev",
+    "debian-archive-keyring",
+]
 UNUSED = "sound video upnp libyuv libwebrtc gsm-codec ilbc-codec g7221-codec opencore-amr silk bcg729 opus"
 CONFIGURE = [
     "--with-external-srtp",
@@ -88,7 +96,9 @@ def build(cache_dir: Path, tarball: Path | None, begin_step: Callable[[str], Non
     for file in (binding / "pjsua2.py", *binding.glob("build/lib*/_pjsua2*.so")):
         shutil.copy(file, target)
     digest = hashlib.sha256(tarball.read_bytes()).hexdigest()
-    (target / "source.json").write_text(json.dumps({"file": tarball.name, "version": version, "sha256": digest}))
+    (target / "source.json").write_text(
+        json.dumps({"file": tarball.name, "version": version, "sha256": digest})
+    )
     shutil.rmtree(work)
 
 
@@ -128,7 +138,9 @@ def _unpack(tarball: Path, work: Path) -> Path:
             draft = work / "unpacking"
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
-            subprocess.run(["tar", "-xf", tarball, "-C", draft, "--strip-components=1"], check=True, capture_output=True)
+            subprocess.run(
+                ["tar", "-xf", tarball, "-C", draft, "--strip-components=1"], check=True, capture_output=True
+            )
             (draft / "version.mak").stat()
             draft.rename(source)
     except (OSError, subprocess.CalledProcessError):
@@ -140,7 +152,9 @@ def _version(file: Path) -> str:
     numbers = tuple(int(n) for n in re.findall(r"PJ_VERSION_M(?:AJ|IN)OR\s*:=\s*(\d+)", file.read_text()))
     version = ".".join(map(str, numbers))
     if numbers < OLDEST:
-        raise SipError(f"pjproject {version} has known security faults; use {OLDEST[0]}.{OLDEST[1]} or later.")
+        raise SipError(
+            f"pjproject {version} has known security faults; use {OLDEST[0]}.{OLDEST[1]} or later."
+        )
     return version
 
 
@@ -152,5 +166,7 @@ def _patch(source: Path) -> None:
     interface = source / "pjsip-apps/src/swig/pjsua2.i"
     anchor = "  %extend std::vector<unsigned char> {"
     if anchor not in interface.read_text():
-        raise SipError("This pjproject's Python binding has changed shape; pass --pjproject with release 2.17.")
+        raise SipError(
+            "This pjproject's Python binding has changed shape; pass --pjproject with release 2.17."
+        )
     interface.write_text(interface.read_text().replace(anchor, KEEP_GIL + anchor))

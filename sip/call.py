@@ -69,7 +69,11 @@ class Call(pj.Call):  # type: ignore[misc]
     def onCallMediaState(self, _: pj.OnCallMediaStateParam) -> None:
         info = self.getInfo()
         for media in info.media:
-            if self.listener and media.type == pj.PJMEDIA_TYPE_AUDIO and media.status != pj.PJSUA_CALL_MEDIA_NONE:
+            if (
+                self.listener
+                and media.type == pj.PJMEDIA_TYPE_AUDIO
+                and media.status != pj.PJSUA_CALL_MEDIA_NONE
+            ):
                 self._port = self._port or AudioPort(self.listener)
                 with suppress(pj.Error):  # an inactive stream has nothing to join
                     stream = self.getAudioMedia(media.index)

@@ -1,5 +1,6 @@
 """The SIP stack. One thread creates it, polls it and closes it; pjsua aborts on any other."""
 
+import ctypes
 import errno
 from collections.abc import Callable, Sequence
 
@@ -65,6 +66,7 @@ class Endpoint:
         media.noVad = True  # send in silence too: some peers send nothing until they hear something
         media.ecTailLen = 0
         media.sndAutoCloseTime = -1
+        ctypes.CDLL(pj._pjsua2.__file__).pj_log_set_level(0)  # libCreate chatters before it has a config
         self._pj.libCreate()
         self._pj.libInit(config)
 
@@ -75,7 +77,9 @@ class Endpoint:
         try:
             self._pj.transportCreate(pj.PJSIP_TRANSPORT_UDP, transport)
         except pj.Error as error:
-            cause = "is in use" if error.status == PJ_OS_ERRORS + errno.EADDRINUSE else f"fails ({error.reason})"
+            cause = (
+                "is in use" if error.status == PJ_OS_ERRORS + errno.EADDRINUSE else f"fails ({error.reason})"
+            )
             raise SipError(
                 f"UDP port {port} on {self.address} {cause}; stop what holds it, or choose another with --sip-port."
             ) from None

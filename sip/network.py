@@ -20,7 +20,9 @@ def addresses_of(host: str) -> list[str]:
     try:
         return socket.gethostbyname_ex(host)[2]
     except (OSError, UnicodeError):
-        raise SipError(f"The PBX's name {host} does not resolve; correct pbx.host, or give its address.") from None
+        raise SipError(
+            f"The PBX's name {host} does not resolve; correct pbx.host, or give its address."
+        ) from None
 
 
 def address_towards(peer: str, port: int) -> str:
@@ -29,7 +31,9 @@ def address_towards(peer: str, port: int) -> str:
         try:
             probe.connect((peer, port))
         except OSError:
-            raise SipError(f"There is no route to the PBX at {peer}; check pbx.host and the network.") from None
+            raise SipError(
+                f"There is no route to the PBX at {peer}; check pbx.host and the network."
+            ) from None
         return str(probe.getsockname()[0])
 
 

@@ -19,7 +19,9 @@ def run(settings: Settings, _sockets: Path, stopping: Event) -> None:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
-        raise Problem(f"TCP port {port}: {cause}; stop what holds it, or choose another with --admin-port.") from None
+        raise Problem(
+            f"TCP port {port}: {cause}; stop what holds it, or choose another with --admin-port."
+        ) from None
     app = create_app(settings, open_database(settings))
     server = uvicorn.Server(uvicorn.Config(app, log_level="error", access_log=False, server_header=False))
     os.nice(15)

@@ -75,7 +75,7 @@ class Call:
         self._start("reply", self._speak(self._turn, _Plan(greeting), firm=True))
 
     def frame(self, frame: m.Frame) -> None:
-        self._tape.record(frame.pcm)
+        self._tape.record(frame.pcm, frame.score)
         if (turn := self._turn) and turn.id == frame.reply and turn.reply.played != frame.played:
             turn.reply.played = frame.played
             self._follow_playout(turn)
@@ -135,7 +135,9 @@ class Call:
     async def _recognise(self, look: e.Recognise) -> None:
         reception, expectation = self._reception, self._expectation
         earlier, audio = self._tape.speech_for(look)
-        work = Transcribe(audio, bias_for(reception.understander, expectation))
+        work = Transcribe(
+            audio, bias_for(reception.understander, expectation), self._tape.surely_speech(look)
+        )
         text = f"{earlier} {await self._services.inference.run(self.id, work, self._priority)}".strip()
         self._tape.recognised(look, text)
         if look.thorough and text:
@@ -287,12 +289,16 @@ class Call:
         if not self._leaving:
             self._leaving = True
             place = traceback.extract_tb(error.__traceback__)[-1]
-            log.error("A call went to staff after %s at %s:%s.", type(error).__name__, place.filename, place.lineno)
+            log.error(
+                "A call went to staff after %s at %s:%s.", type(error).__name__, place.filename, place.lineno
+            )
             self.events.append(e.Acted(self._tape.now, "fault"))
             self._services.to_media(m.Abandon(self.id))
 
 
-def _transcribed(at: float, look: int, text: str, meaning: Meaning, expectation: Expectation) -> e.Transcribed:
+def _transcribed(
+    at: float, look: int, text: str, meaning: Meaning, expectation: Expectation
+) -> e.Transcribed:
     whole = meaning.completeness is Completeness.WHOLE
     answers = whole and (meaning.cue is not Cue.BACKCHANNEL or expectation.kind in ("yes_no", "choice"))
     found = meaning.intent or meaning.entries or meaning.when or meaning.topic or answers

@@ -17,7 +17,9 @@ from models.tts import RENDERING, Speech
 class Phrasebook:
     def __init__(self, settings: Settings) -> None:
         voice = ModelStore(settings.cache_dir, dict(settings.models)).folder("tts")
-        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime) for file in sorted(voice.glob("*.onnx*"))]
+        stamps = [
+            (file.name, file.stat().st_size, file.stat().st_mtime) for file in sorted(voice.glob("*.onnx*"))
+        ]
         self._folder = settings.cache_dir / "phrases" / _digest(repr((RENDERING, stamps)))
         self._phrases: dict[str, Speech] = {}
 

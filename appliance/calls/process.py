@@ -11,13 +11,14 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import ValidationError
 
 from appliance.calls.call import Call
 from appliance.calls.conversation import Reception
 from appliance.calls.phrasebook import Phrasebook
 from appliance.calls.reply import Reply
 from appliance.calls.services import Services, asking
+from appliance.calls.variant import Variant
 from appliance.inference.client import InferenceClient, InferenceFailed
 from appliance.inference.jobs import Priority, Synthesise
 from appliance.media import messages as m
@@ -25,20 +26,12 @@ from appliance.records.calls import save_call
 from appliance.records.database import DatabaseError, open_database
 from appliance.records.health import REFRESH, report_health
 from appliance.site.settings import Settings
-from appliance.turns.policy import TurnPolicy
 from appliance.wire import messages, pack
 
 BAD_REQUEST, NOT_FOUND, UNAVAILABLE = 400, 404, 503
 HEARTBEAT = 0.25  # seconds
 
 log = logging.getLogger(__name__)
-
-
-class Trial(BaseModel):
-    """What the lab may change for one call, in the demo alone, so that policies can be interleaved."""
-
-    turns: TurnPolicy | None = None
-    llm_delay: float = Field(0.0, ge=0, le=10)
 
 
 @dataclass
@@ -56,7 +49,9 @@ class Core:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._records, self._recorder = open_database(settings), ThreadPoolExecutor(1)
-        self._reception = Reception(settings, open_database(settings), lambda question: asking.get()(question))
+        self._reception = Reception(
+            settings, open_database(settings), lambda question: asking.get()(question)
+        )
         self._inference, self._phrasebook = InferenceClient(), Phrasebook(settings)
         self._services = Services(self._reception, self._inference, self._phrasebook, self._to_media)
         self._media: asyncio.StreamWriter | None = None
@@ -140,11 +135,13 @@ class Core:
         code = UNAVAILABLE if site.flow_for(dialled) else NOT_FOUND
         try:
             if site.flow_for(dialled) and self._inference.connected.is_set():
-                trial = Trial.model_validate_json(incoming.lab) if incoming.lab and settings.demo else Trial()
+                variant = (
+                    Variant.model_validate_json(incoming.lab) if incoming.lab and settings.demo else Variant()
+                )
                 greeting = await self._reception.start(dialled, incoming.caller)
                 if incoming.call in self._calls:
-                    policy = trial.turns or settings.turns
-                    live.call = Call(incoming.call, greeting, self._services, policy, trial.llm_delay)
+                    policy = variant.turns or settings.turns
+                    live.call = Call(incoming.call, greeting, self._services, policy, variant.llm_delay)
         except ValidationError:
             code = BAD_REQUEST
         finally:
@@ -157,7 +154,9 @@ class Core:
 
     async def _save(self, live: _Live, call: Call) -> None:
         await call.close()
-        self._record(save_call, call.id, live.started, live.incoming.dialled, live.incoming.caller, call.events)
+        self._record(
+            save_call, call.id, live.started, live.incoming.dialled, live.incoming.caller, call.events
+        )
 
     def _record(self, write: Callable[..., None], *arguments: Any) -> None:
         def attempt() -> None:

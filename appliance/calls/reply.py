@@ -33,7 +33,9 @@ class Reply:
     def add(self, speech: Speech) -> Clause:
         """Takes the next line's audio."""
         line = self.lines[len(self._placed)]
-        self._placed.append(_Placed(line, self._length, tuple(self._length + end for end in speech.word_ends)))
+        self._placed.append(
+            _Placed(line, self._length, tuple(self._length + end for end in speech.word_ends))
+        )
         last = len(self._placed) == len(self.lines)
         if last:
             rest = BEFORE_LEAVING if self._leaving else 0.0

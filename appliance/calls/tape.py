@@ -13,6 +13,8 @@ KEPT = 80  # longer than any turn
 BEFORE, AFTER = 0.24, 0.16  # soft consonants lie outside what the VAD marks
 WINDOW = 8.0  # of speech; beyond it, what was recognised at an earlier pause is not recognised again
 
+CERTAIN, CERTAIN_FRAMES = 0.9, 25  # no sneeze or bark keeps the VAD's score this high for so long
+
 
 @dataclass(frozen=True)
 class _Known:
@@ -26,14 +28,17 @@ class Tape:
         self._pcm = bytearray()
         self._first = 0  # the sample that `_pcm` starts at
         self._stretches: deque[list[float]] = deque(maxlen=400)
+        self._certain: deque[float] = deque(maxlen=KEPT * 50)  # frames that the VAD was certain of
         self._latest = self._frozen = _Known()
 
     @property
     def now(self) -> float:
         return (self._first + len(self._pcm) // 2) / TELEPHONE_RATE
 
-    def record(self, pcm: bytes) -> None:
+    def record(self, pcm: bytes, score: float) -> None:
         self._pcm += pcm
+        if score > CERTAIN:
+            self._certain.append(self.now)
         if (excess := len(self._pcm) // 2 - KEPT * TELEPHONE_RATE) > 0:
             del self._pcm[: 2 * excess]
             self._first += excess
@@ -55,6 +60,9 @@ class Tape:
             self._frozen = self._latest
             audio = self._speech(self._frozen.end, look.end)
         return self._frozen.text, audio
+
+    def surely_speech(self, look: Recognise) -> bool:
+        return sum(look.start <= time <= look.end for time in self._certain) >= CERTAIN_FRAMES
 
     def recognised(self, look: Recognise, text: str) -> None:
         if look.end < look.at:  # it ended at a pause, and not in the middle of a word

@@ -17,4 +17,6 @@ def run(
     from appliance.site.settings import DEMO_SITE, load_settings
 
     settings = load_settings(config)
-    install(settings if settings.site.exists() else settings.model_copy(update={"site": DEMO_SITE}), pjproject)
+    install(
+        settings if settings.site.exists() else settings.model_copy(update={"site": DEMO_SITE}), pjproject
+    )

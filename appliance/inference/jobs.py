@@ -20,6 +20,7 @@ class Priority(IntEnum):
 class Transcribe:
     audio: Audio
     bias: Bias
+    surely_speech: bool
 
 
 @dataclass(frozen=True)

@@ -40,10 +40,15 @@ def _listening(code: str) -> dict[str, Any]:
 
 def bias_for(understander: Understander, expectation: Expectation) -> Bias:
     words = _listening(understander.language.code)
-    numeric = expectation.kind in ("digits", "birth_date")
+    short_words = list(words["short_words"])
+    if expectation.kind in ("digits", "birth_date"):
+        short_words += words["digit_words"]
+    if not (expectation.kind == "yes_no" and expectation.offers):
+        short_words += words["agreeing_words"]
     return Bias(
         hint=understander.hints(expectation),
-        short_words=(*words["short_words"], *(words["digit_words"] if numeric else ())),
+        short_words=tuple(short_words),
+        stop_words=tuple(words["stop_words"]),
         phantoms=tuple(words["phantoms"]),
         spelled=words["spelled"] if expectation.kind == "birth_date" else "",
     )

@@ -26,7 +26,7 @@ def run(settings: Settings, sockets: Path, stopping: Event) -> None:
     def recogniser() -> Model:
         whisper = load_recogniser(settings, language)
         whisper.transcribe(Audio(np.full(800, 0.01, np.float32), TELEPHONE_RATE), Bias())  # the first is slow
-        return lambda job: whisper.transcribe(job.work.audio, job.work.bias)
+        return lambda job: whisper.transcribe(job.work.audio, job.work.bias, job.work.surely_speech)
 
     def turn_model() -> Model:
         model = TurnModel(store.folder("turn"))

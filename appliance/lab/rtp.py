@@ -35,13 +35,17 @@ class Stream:
         pcm = np.frombuffer(to_pcm(_converted(samples, TELEPHONE_RATE, self._rate)), np.int16)
         frame = av.AudioFrame.from_ndarray(pcm[None], format="s16", layout="mono")
         frame.sample_rate = self._rate
-        return self._packet(self.payload_type, b"".join(map(bytes, self._encoder.encode(frame))), self._timestamp)
+        return self._packet(
+            self.payload_type, b"".join(map(bytes, self._encoder.encode(frame))), self._timestamp
+        )
 
     def key_packets(self, key: str) -> list[bytes]:
         """RFC 4733, one packet for each frame that the key takes: 100 ms, with its end sent three times."""
         start, packets = self._timestamp, []
         for index in range(7):
-            event = struct.pack("!BBH", KEYS.index(key), 10 | (0x80 if index >= 4 else 0), FRAME * min(index + 1, 5))
+            event = struct.pack(
+                "!BBH", KEYS.index(key), 10 | (0x80 if index >= 4 else 0), FRAME * min(index + 1, 5)
+            )
             packets.append(self._packet(KEY_TYPE | (0 if index else 0x80), event, start))
         return packets
 
@@ -49,7 +53,9 @@ class Stream:
         if len(packet) <= _HEADER.size or packet[1] & 0x7F != self.payload_type:
             return None
         frames = self._decoder.decode(av.Packet(packet[_HEADER.size + 4 * (packet[0] & 0x0F) :]))
-        return _converted(from_pcm(b"".join(f.to_ndarray().tobytes() for f in frames)), self._rate, TELEPHONE_RATE)
+        return _converted(
+            from_pcm(b"".join(f.to_ndarray().tobytes() for f in frames)), self._rate, TELEPHONE_RATE
+        )
 
     def _packet(self, kind: int, payload: bytes, timestamp: int) -> bytes:
         self._sequence, self._timestamp = (self._sequence + 1) % 65536, self._timestamp + FRAME

@@ -90,7 +90,10 @@ def running(
         admin={"port": variables["ADMIN__PORT"]},
     )
     command = [*wrapper, sys.executable, "-P", "-m", "appliance", "serve", "--demo", "--config", str(config)]
-    with log.open("w") as output, subprocess.Popen(command, env=environment, stdout=output, stderr=output) as process:
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, env=environment, stdout=output, stderr=output) as process,
+    ):
         try:
             appliance = Appliance(settings, process, log)
             if wait:

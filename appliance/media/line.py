@@ -41,7 +41,9 @@ class Line:
     def transmit(self) -> bytes:
         while self.inbox:
             self._obey(self.inbox.popleft())
-        self._sent = self._playout.next_frame(self._frames * FRAME, self._detector.stopping_onset, self._events)
+        self._sent = self._playout.next_frame(
+            self._frames * FRAME, self._detector.stopping_onset, self._events
+        )
         if self._fallback and ReplyFinished(self._frames * FRAME, APOLOGY) in self._events:
             self._signal(m.Transfer(self.call, self._fallback.number))
         return to_pcm(self._sent)
@@ -52,14 +54,25 @@ class Line:
         if self._fallback:
             return
         had_echo = self._echo.delay is not None
-        audio = self._echo.clean(from_pcm(pcm), self._sent)
+        audio = from_pcm(pcm)
+        recorded, ours = self._echo.clean(audio, self._sent, self._detector.noise)
         if self._echo.delay is not None and not had_echo:
             events.append(EchoFound(at, self._echo.delay))
-        if speech := self._detector.hear(at, self._vad.score(audio), decibels(audio), self._playout.playing):
+        score, playout = self._vad.score(audio), self._playout
+        if speech := self._detector.hear(at, score, decibels(audio), playout.playing, ours):
             events.append(speech)
         while self._signalled:
             events.append(self._signalled.popleft())
-        self._send(m.Frame(self.call, to_pcm(audio), self._playout.reply_id, self._playout.played, tuple(events)))
+        self._send(
+            m.Frame(
+                self.call,
+                to_pcm(recorded),
+                0 if ours else score,
+                playout.reply_id,
+                playout.played,
+                tuple(events),
+            )
+        )
 
     def key_pressed(self, key: str) -> None:
         self._signalled.append(KeyPressed(self._frames * FRAME, key))

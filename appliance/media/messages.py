@@ -44,6 +44,7 @@ class Incoming(ForCall):
 @dataclass(frozen=True)
 class Frame(ForCall):
     pcm: bytes  # the caller's 20 ms, free of our echo
+    score: float  # the VAD's
     reply: int
     played: int  # the furthest sample of that reply that has been sent
     events: tuple[Event, ...]

@@ -101,7 +101,9 @@ class Playout:
         clause, start = reply.clause_here()
         into = reply.position - start
         word = start + max(offset for offset in clause.word_starts if offset <= into)
-        choices = [place for place in ([start] if into < PHRASE_RESTART else []) + [word] if place > reply.rewound_to]
+        choices = [
+            place for place in ([start] if into < PHRASE_RESTART else []) + [word] if place > reply.rewound_to
+        ]
         if choices:
             reply.position = reply.rewound_to = choices[0]
 

@@ -132,7 +132,9 @@ class Media:
         if state != self._reported and self._core.connected:
             self._reported = state
             self._core.send(state)
-        news = pbx and (f"Registered as {pbx.extension} at {pbx.host}." if account.registered else account.fault)
+        news = pbx and (
+            f"Registered as {pbx.extension} at {pbx.host}." if account.registered else account.fault
+        )
         if news and news != self._logged:
             self._logged = news
             log.log(logging.INFO if account.registered else logging.ERROR, news)

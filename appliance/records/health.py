@@ -14,5 +14,7 @@ def report_health(database: Database, problem: str | None) -> None:
 
 def health_problem(database: Database) -> str | None:
     row = database.execute("SELECT checked, problem FROM health").fetchone()
-    problem: str | None = row["problem"] if row and time.time() - row["checked"] < STALE else "Core is not running."
+    problem: str | None = (
+        row["problem"] if row and time.time() - row["checked"] < STALE else "Core is not running."
+    )
     return problem

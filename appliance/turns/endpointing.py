@@ -9,8 +9,10 @@ from appliance.turns.policy import TurnPolicy
 # Where the wait falls between min_delay (0) and max_delay (1), when the turn model is sure that the
 # caller has finished and when it is sure that they have not.
 KNOWN_REQUEST = (0.0, 0.2)
-FREE_SENTENCE = (0.22, 0.4)  # someone telling a story in their own words often has more to tell
-UNSURE = (0.25, 0.65)
+FREE_SENTENCE = (0.17, 0.6)  # someone telling a story in their own words often has more to tell
+UNSURE = (0.19, 1.0)
+
+SOUNDS_UNFINISHED, SOUNDS_FINISHED = 0.3, 0.92  # the turn model's scores that count as sure
 
 SHORTEST_PAUSE = 0.5  # seconds; shorter ones are the rhythm of speech, not thought
 MARGIN = 1.15
@@ -45,9 +47,12 @@ class Endpointing:
             (soon, late), reason = KNOWN_REQUEST, "finished request"
         else:
             (soon, late), reason = FREE_SENTENCE, "finished sentence"
-        doubt = 0.5 if policy.mode == "transcript" else 1 - (finished or 0.0)
+        doubt = (SOUNDS_FINISHED - (finished or 0.0)) / (SOUNDS_FINISHED - SOUNDS_UNFINISHED)
+        doubt = 0.3 if policy.mode == "transcript" else min(max(doubt, 0), 1)
         share = soon + (late - soon) * doubt
-        return self._stretched(policy, policy.min_delay + share * (policy.max_delay - policy.min_delay), reason)
+        return self._stretched(
+            policy, policy.min_delay + share * (policy.max_delay - policy.min_delay), reason
+        )
 
     def _stretched(self, policy: TurnPolicy, wait: float, reason: str) -> tuple[float, str]:
         if policy.endpointing == "dynamic" and len(self._pauses) >= 2:

@@ -31,7 +31,9 @@ KEY_LULL = 3.0
 CUT_IN = 1.5  # words this soon into a reply mean that we spoke too early
 BABBLE_TURN = 8.0
 UNINVITED_TURN = 20.0  # talk that began over the agent and means nothing to us is likely a television
-LONGEST_ENTRY = 20
+
+LONGEST_ENTRY = 20  # keys
+MUMBLE = 0.99  # a VAD score
 
 
 @dataclass
@@ -163,7 +165,12 @@ class TurnMachine:
     def _look_into_unbroken_sound(self) -> None:
         utterance = self._utterance
         every = LOOK_OVER_AGENT if self._reply else LOOK_WHILE_LISTENING
-        if utterance and utterance.speaking and not utterance.pending and self._now - utterance.looked_to >= every:
+        if (
+            utterance
+            and utterance.speaking
+            and not utterance.pending
+            and self._now - utterance.looked_to >= every
+        ):
             self._look(utterance, self._now)
 
     def _verdict(self, reply: _Reply, utterance: Utterance) -> tuple[Verdict, str]:
@@ -186,7 +193,9 @@ class TurnMachine:
                 return self._drop(reply, reason)
         elif verdict is Verdict.KEEP:
             return None
-        waiting = verdict is Verdict.HOLD and self._now < utterance.end + self._policy.false_interruption_timeout
+        waiting = (
+            verdict is Verdict.HOLD and self._now < utterance.end + self._policy.false_interruption_timeout
+        )
         # Sound that goes on is judged by what has been recognised of it. Words get longer to become a request.
         enough = LOOK_OVER_AGENT if utterance.cue is Cue.NOISE or not reply.paused else LOOK_WHILE_LISTENING
         if (utterance.settled and not (waiting and reply.paused)) or (
@@ -233,12 +242,16 @@ class TurnMachine:
         else:
             if utterance.cue is Cue.FILLER and self._now - utterance.start < policy.max_turn:
                 self._prompt_due = max(self._prompt_due, utterance.end + policy.max_delay)
+            elif utterance.settled and utterance.peak >= MUMBLE:  # they may think that they have answered
+                self._prompt_due = min(self._prompt_due, utterance.end + policy.max_delay)
             endless = utterance.drowned or self._now - utterance.start > policy.max_turn
             if self._now >= self._prompt_due and (utterance.settled or endless):
                 if endless:
                     self._wariness.endless_sound(self._now, babble=False)
                 self._commit("silence", "", "no words", firm=endless)
-            elif utterance.settled and self._now - utterance.end > (policy.max_delay if utterance.voiced else 0):
+            elif utterance.settled and self._now - utterance.end > (
+                policy.max_delay if utterance.voiced else 0
+            ):
                 self._utterance = None  # kept until now, in case it was a first digit too short to recognise
 
     def _end_spoken_turn(self, utterance: Utterance, words: e.Transcribed) -> None:

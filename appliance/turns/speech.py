@@ -7,13 +7,14 @@ from appliance.turns.policy import TurnPolicy
 
 FRAME = 0.02
 PAUSE_FRAMES = 8  # longer than the closure of a stop consonant
-BLIP_FRAMES = 6  # how long a sound that tripped the reflex has to show that it is a voice
+BLIP_FRAMES = 6
+UNVOICED_FRAMES = 12  # a sound that tripped the reflex may be the "s" of "stop" for this long
 WARY_FRAMES = 12
 HYSTERESIS = 0.6  # speech starts and goes on at this share of the VAD threshold, and is certain above it
 QUIETEST = -54.0  # dBFS
 ABOVE_NOISE = 5.0  # dB
 BELOW_PEAK = 35.0  # dB; further down is the room ringing, or breath
-NOISE_RISE = 0.06  # dB a frame
+NOISE_RISE = 0.2  # dB a frame
 
 
 @dataclass
@@ -24,6 +25,7 @@ class _Stretch:
     voiced: int = 0
     certain: int = 0
     quiet: int = 0
+    age: int = 0
 
 
 class SpeechDetector:
@@ -32,15 +34,17 @@ class SpeechDetector:
         self.guard = Guard.EAGER
         self.stopping_onset = 0  # the latest onset with enough evidence to pause the agent
         self._onset = 0
-        self._noise = QUIETEST - ABOVE_NOISE
+        self.noise = QUIETEST - ABOVE_NOISE
         self._stretch: _Stretch | None = None
 
-    def hear(self, at: float, score: float, level: float, playing: bool) -> SpeechStarted | SpeechEnded | None:
+    def hear(
+        self, at: float, score: float, level: float, playing: bool, echo: bool = False
+    ) -> SpeechStarted | SpeechEnded | None:
         """Takes the frame that ends at `at`."""
         sustain = self.policy.vad_threshold * HYSTERESIS
         rise = NOISE_RISE if score < sustain else 0.0
-        self._noise = max(min(level, self._noise + rise), QUIETEST - ABOVE_NOISE)
-        audible = level > self._noise + ABOVE_NOISE
+        self.noise = max(min(level, self.noise + rise), QUIETEST - ABOVE_NOISE)
+        audible = not echo and level > self.noise + ABOVE_NOISE
         started = None
         if self._stretch is None:
             eager = playing and self.guard is Guard.EAGER
@@ -51,13 +55,15 @@ class SpeechDetector:
             started = SpeechStarted(at - FRAME, self._onset)
         stretch = self._stretch
         stretch.loudest = max(stretch.loudest, level)
-        stretch.quiet += 1
+        stretch.age += 1
+        hissing = audible and not stretch.voiced and stretch.age <= UNVOICED_FRAMES
+        stretch.quiet = 0 if hissing else stretch.quiet + 1
         if audible and score >= sustain and level > stretch.loudest - BELOW_PEAK:
             stretch.end, stretch.quiet = at, 0
             stretch.peak = max(stretch.peak, score)
             stretch.voiced += 1
             stretch.certain += score >= self.policy.vad_threshold
-        if self._stops(stretch, score):
+        if not echo and self._stops(stretch, score):
             self.stopping_onset = self._onset
         if stretch.quiet < (PAUSE_FRAMES if stretch.voiced else BLIP_FRAMES):
             return started

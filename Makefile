@@ -1,0 +1,45 @@
+# `make demo` and `make test` each work alone on a fresh Debian 12 or 13.
+CACHE := $(or $(WARDPHONE_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wardphone)
+UV := $(CACHE)/uv/bin/uv
+BIN := .venv/bin
+APT := scripts/apt-install
+DATA ?= ../shared/data
+
+.PHONY: demo setup test quick lint bench lock
+
+demo: setup
+	$(BIN)/wardphone demo
+
+setup: .venv/installed
+	$(BIN)/wardphone setup
+
+test: setup lint
+	-@$(APT) baresip-core debootstrap git iproute2 strace
+	-@tests/pbx/install-asterisk $(CACHE)/asterisk
+	$(BIN)/pytest
+
+quick: .venv/installed
+	$(BIN)/pytest -q -m "not slow"
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: setup
+	$(BIN)/python -m benchmarks.turn_taking $(DATA)
+
+lock: .venv/installed
+	$(UV) pip compile -q --universal --python-version 3.11 --generate-hashes --no-header --no-annotate \
+		pyproject.toml --group dev -o requirements.lock
+
+.venv/installed: requirements.lock pyproject.toml
+	@echo "Installing a compiler and Python from Debian, uv into $(CACHE), and Python packages into .venv."
+	@echo "The first time, llama.cpp compiles for 3 to 10 minutes. After an interruption, run this again."
+	@$(APT) build-essential ca-certificates python3-dev python3-venv
+	@test -x $(UV) || { /usr/bin/python3 -m venv $(CACHE)/uv && $(CACHE)/uv/bin/pip install -q uv; }
+	@test -x $(BIN)/python || $(UV) venv --python /usr/bin/python3 .venv
+	CMAKE_ARGS=-DLLAVA_BUILD=OFF CMAKE_BUILD_PARALLEL_LEVEL=$$(nproc) $(UV) pip sync -p .venv requirements.lock
+	$(UV) pip install -p .venv -q --no-deps -e .
+	@touch $@

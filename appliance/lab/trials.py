@@ -1,0 +1,141 @@
+"""Places one call for each scenario and system, interleaved, and measures it."""
+
+import json
+import random
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import yaml
+
+from appliance.lab.caller import Caller
+from appliance.lab.observer import Span
+from appliance.lab.running import Appliance, running
+from appliance.lab.scenarios import YES_NO, Scenario, scripts
+from appliance.lab.signalling import Address
+from appliance.lab.speaker import Channel, Speaker
+from appliance.media.messages import LAB_HEADER
+from appliance.site.settings import DEMO_SITE, Settings
+
+# In seconds.
+REPLY_WITHIN = 6.5  # longer than any policy's wait, and shorter than the prompt after silence
+WATCH = 4.5  # after a sound made over the agent
+WENT_ON = 2.4  # of speech in that time is more than the short question that follows an interruption
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    address: Address
+    lab: Mapping[str, Any] = field(default_factory=dict)  # the demo's per-call settings
+    appliance: Appliance | None = None  # its record says which turns needed the LLM, and nothing else
+
+
+@dataclass(frozen=True)
+class Trial:
+    system: str
+    group: str
+    name: str
+    expect: str
+    caller: list[Span]  # seconds from the answer
+    agent: list[Span]
+    pauses: list[tuple[float, bool]] = field(
+        default_factory=list
+    )  # each one's length, and whether it was cut
+    talk_over: float = 0.0
+    gap: float | None = None  # for a sound over the agent, the time until it is heard again
+    stop: float | None = None
+    went_on: bool | None = None
+    llm: bool | None = None
+
+
+@contextmanager
+def lab_appliance(settings: Settings) -> Iterator[Appliance]:
+    with TemporaryDirectory() as folder:
+        write_lab_site(Path(folder) / "site")
+        with running(Path(folder), settings, 'site = "site"') as appliance:
+            yield appliance
+
+
+def write_lab_site(site: Path) -> None:
+    """The demo hospital with a one-word greeting, to keep trials short, and a line that asks yes or no."""
+    words = scripts("en")["short"]
+    shutil.copytree(DEMO_SITE, site)
+    profile = yaml.safe_load((site / "site.yaml").read_bytes())
+    profile["numbers"][YES_NO] = YES_NO
+    question = {"ask": "answer", "expect": "yes_no", "say": words["question"]}
+    for file, content in {
+        "site.yaml": profile,
+        "flows/greeting.yaml": {"steps": [{"say": words["greeting"]}]},
+        f"flows/{YES_NO}.yaml": {"steps": [question, {"run": "main"}]},
+    }.items():
+        (site / file).write_text(yaml.safe_dump(content))
+
+
+def run_trials(plan: Sequence[tuple[System, Scenario]], channel: Channel) -> Iterator[Trial]:
+    """In shuffled order, so that a slow minute on the machine falls on every system alike."""
+    chance = random.Random(channel.seed)
+    for system, scenario in chance.sample(plan, len(plan)):
+        yield run_trial(system, scenario, replace(channel, seed=chance.getrandbits(32)))
+
+
+def run_trial(system: System, scenario: Scenario, channel: Channel) -> Trial:
+    number, headers = uuid.uuid4().hex, {LAB_HEADER: json.dumps(system.lab)} if system.lab else {}
+    with Caller(system.address, scenario.dialled, channel, number=number, headers=headers) as caller:
+        trial = measure(caller, system.name, scenario, channel.seed)
+    if system.appliance and scenario.expect == "turn":
+        events = system.appliance.events(number)
+        turns = [event["text"] for event in events if event["event"] == "Commit"][-1:]
+        return replace(trial, llm=any(e["event"] == "LlmAnswered" and e["text"] in turns for e in events))
+    return trial
+
+
+def measure(caller: Speaker, system: str, scenario: Scenario, seed: int) -> Trial:
+    measures = (_take_turn if scenario.expect == "turn" else _talk_over)(
+        caller, scenario, random.Random(seed)
+    )
+
+    def from_answer(spans: list[Span]) -> list[Span]:
+        return [(round(start - caller.answered, 3), round(end - caller.answered, 3)) for start, end in spans]
+
+    lanes = from_answer(caller.phrases), from_answer(caller.observer.sounds)
+    overlap = sum(caller.observer.audible_seconds(*phrase) for phrase in caller.phrases)
+    return Trial(
+        system, scenario.group, scenario.name, scenario.expect, *lanes, talk_over=overlap, **measures
+    )
+
+
+def _take_turn(caller: Speaker, scenario: Scenario, chance: random.Random) -> dict[str, Any]:
+    caller.listen(silence=chance.uniform(0.45, 0.6))
+    phrases = caller.say(scenario.clip)
+    caller.wait_for_reply(REPLY_WITHIN)
+    cuts = caller.observer.cuts(phrases)
+    return {
+        "pauses": list(zip(scenario.clip.pauses, cuts, strict=True)),
+        "gap": caller.observer.gap(phrases[-1]),
+    }
+
+
+def _talk_over(caller: Speaker, scenario: Scenario, chance: random.Random) -> dict[str, Any]:
+    heard = caller.observer
+    # Start just as a sentence does, so that the agent would not have fallen silent by itself.
+    for _ in range(chance.randint(1, 2)):
+        caller.listen(silence=0.2)
+    caller.wait_until(lambda: heard.last_sound > caller.now - 0.04, 2)
+    caller.wait(chance.uniform(0.05, 0.25))
+    phrases = caller.say(scenario.clip)
+    end = phrases[-1][1]
+    if scenario.expect == "pause":
+        caller.wait_until(lambda: heard.last_sound < caller.now - 0.45, WATCH)
+        return {"stop": heard.stop_time(phrases[0])}
+    caller.wait_until(lambda: heard.audible_seconds(end, caller.now) > WENT_ON, end + WATCH - caller.now)
+    went_on = heard.audible_seconds(end, caller.now) > WENT_ON
+    if scenario.expect == "stop":
+        return {"stop": heard.stop_time(phrases[0]), "went_on": went_on}
+    again = next((max(0.0, first - end) for first, last in heard.sounds if last > end + 0.15), None)
+    return {"went_on": went_on, "gap": again if went_on else None}
