@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from appliance.dialogue import keypad, repairs, steps, transfers
+from appliance.dialogue import keypad, repairs, reprompts, steps, transfers
 from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.moves import Heard, Input, Keyed, Silence, ToolResult
 from appliance.dialogue.script import Digits, MissingFact, Script
@@ -45,7 +45,7 @@ class Dialogue:
             case Keyed(keys, lines_heard):
                 return repairs.hear(draft, keypad.read(draft, self._language, keys), lines_heard)
             case Silence(held):
-                return repairs.silence(draft, held)
+                return reprompts.silence(draft, held)
         return transfers.after_failure(draft)
 
     def _draft(self, state: State, now: datetime, write: Callable[[Draft], Next]) -> Next:

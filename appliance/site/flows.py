@@ -38,6 +38,7 @@ class Ask(Step):
     say: Texts = Field(min_length=1)
     for_someone_else: Texts = ()
     again: Texts = ()
+    why: Texts = ()
     expect: Kind | None = None
     length: Annotated[tuple[Annotated[int, Field(ge=1, le=30)], ...], OneOrMore] = ()
     keys: dict[Key, Text] = {}
@@ -123,5 +124,5 @@ class Flow(Shape):
 
 def texts_of(step: Step) -> dict[str, tuple[str, ...]]:
     """Everything that a step may say, by the field that holds it."""
-    fields = ("say", "for_someone_else", "again", "confirm")
+    fields = ("say", "for_someone_else", "again", "why", "confirm")
     return {field: texts for field in fields if (texts := getattr(step, field, ()))}

@@ -40,6 +40,13 @@ def test_starting_again_gives_no_more_tries(hospital):
     assert call.move.action == "transfer"
 
 
+def test_half_a_name_or_a_refusal_costs_no_try(hospital):
+    call = hospital.call(LOOK_UP, "no")
+    assert "private" in call.said
+    assert call.say(JAMES[0], "James").expects == "name"
+    assert "Cardiology" in call.say(*JAMES[1:]).said
+
+
 def test_caller_id_verifies_nobody(hospital):
     call = hospital.call(LOOK_UP, *JAMES[:2], caller_id="+12025550177")
     assert call.expects == "digits"

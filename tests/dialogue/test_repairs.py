@@ -88,6 +88,12 @@ def test_a_side_question_is_answered_and_the_question_put_again(hospital):
     assert call.say("yes").move.action == "booked"
 
 
+def test_a_value_beside_a_side_question_is_kept(hospital):
+    call = hospital.call(BOOKING[0], "September 15 1965, and where do I park?")
+    assert call.said.startswith("Parking")
+    assert call.expects == "name"
+
+
 def test_an_answer_may_be_a_departments_own(hospital):
     assert "room 2B" in hospital.call("where is dermatology").said
 

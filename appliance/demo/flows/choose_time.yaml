@@ -19,8 +19,8 @@ steps:
     say: I have nothing free then.
   - ask: slot
     say:
-      - The nearest is {openings.day}.
-      - I have {openings.times}.
+      - I can offer {openings.day}.
+      - At {openings.times}.
       - Which would you like?
     if_no: another_time
   - end: flow

@@ -4,10 +4,14 @@ steps:
     ask: birth_date
     say: What is your date of birth?
     for_someone_else: What is the patient's date of birth?
+    why: &why
+      - I ask to keep the record private.
+      - For our staff instead, press 0.
   - ask: name
     say: And your full name?
     again: What is your first and last name?
     for_someone_else: What is the patient's full name?
+    why: *why
   - ask: phone_ending
     say:
       - Now your phone number.
@@ -16,6 +20,7 @@ steps:
     for_someone_else:
       - Now the patient's phone number.
       - What are the last four digits?
+    why: *why
   - ask: caller_name
     only_if: relation
     say: And what is your own name?
