@@ -61,7 +61,9 @@ def test_less_than_a_plain_yes_books_nothing(hospital, turns):
 
 
 def test_the_last_correction_wins(hospital):
-    call = hospital.call("I need a skin appointment", *MARIA, "Wednesday. Oh wait... Thursday is better")
+    call = hospital.call(
+        "I need an appointment with a dermatologist", *MARIA, "Wednesday. Oh wait... Thursday is better"
+    )
     assert "Thursday, January 7" in call.said
 
 
@@ -84,7 +86,7 @@ def test_times_turned_down_are_not_offered_again(hospital):
 
 
 def test_with_nothing_free_the_same_hours_on_a_later_day_are_offered(hospital):
-    call = hospital.call("I need a skin appointment on Thursday afternoon", *MARIA)
+    call = hospital.call("I need an appointment with a dermatologist on Thursday afternoon", *MARIA)
     assert call.said.startswith("I have nothing free then.")
     assert call.move.expect.offers[0] == datetime(2027, 1, 12, 14)
 

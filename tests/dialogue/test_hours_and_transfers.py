@@ -54,7 +54,7 @@ def test_hours_follow_the_sites_zone(hospital):
 
 
 def test_no_slot_is_offered_on_a_holiday(hospital):
-    call = hospital.call("I need a skin appointment on May 31", *MARIA)
+    call = hospital.call("I need an appointment with a dermatologist on May 31", *MARIA)
     assert call.move.expect.offers[0] == datetime(2027, 6, 1, 8)
 
 
@@ -63,7 +63,8 @@ def test_the_closure_switch_closes_all_but_the_24_hour_lines(hospital):
     assert "We are closed {today} for snow." in hospital.call().said
     assert "Billing is closed" in hospital.call(BILLING).said
     assert (
-        hospital.call("I need a skin appointment today", *MARIA).move.expect.offers[0].day == MONDAY.day + 1
+        hospital.call("I need an appointment with a dermatologist today", *MARIA).move.expect.offers[0].day
+        == MONDAY.day + 1
     )
     assert hospital.call("I have chest pain").move.target == "emergency"
     assert hospital.call(Keyed("0")).move.target == "operator"

@@ -175,5 +175,5 @@ def test_what_is_imported_is_what_a_caller_gets(tmp_path):
     hospital = Hospital(tmp_path, site, demo=False)
     call = hospital.call("do you have wifi")
     assert call.said.startswith("Join {guest}, it is free.")
-    call.say("I need a skin appointment on January 14", *MARIA, "the last one", "yes")
+    call.say("I need an appointment with a dermatologist on January 14", *MARIA, "the last one", "yes")
     assert hospital.booked("1") == [("dermatology", "2027-01-14T18:30")]
