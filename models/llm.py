@@ -31,6 +31,7 @@ class Prompt:
     instructions: str
     shown: Examples  # in the prefix, to set the model its task
     taught: Examples  # for the probe; an answer has these labels
+    foremost: tuple[str, ...] = ()  # labels that are decided first, whatever else a text also is
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,6 @@ class Llm:
                 n_threads_batch=threads,
                 use_mmap=False,  # mapped weights would stay resident beside their repacked copy
                 embedding=True,
-                pooling_type=llama_cpp.LLAMA_POOLING_TYPE_NONE,
                 verbose=False,
             )
         except ValueError:
@@ -102,7 +102,8 @@ class Llm:
             raise
         finally:
             self._aborted = _never
-        return Answer(dict(zip(prepared.labels, probe.chances(prepared.weights, state), strict=True)))
+        chances = probe.chances(prepared.weights, state, len(question.prompt.foremost))
+        return Answer(dict(zip(prepared.labels, chances, strict=True)))
 
     def _state(self, prefix_length: int, text: str) -> probe.Matrix:
         import llama_cpp
@@ -126,9 +127,9 @@ class Llm:
             return self._prepared
         self._prepared = None
         prefix = self._prefix(prompt)
-        labels = list(dict.fromkeys(label for _, label in prompt.taught))
+        labels = list(dict.fromkeys([*prompt.foremost, *(label for _, label in prompt.taught)]))
         path = self._cache / f"{self._key(prompt)}.prefix"
-        weights = self._load(path, len(labels))
+        weights = self._load(path, columns=len(labels) + 1)
         if weights is None:
             self._run(0, prefix)
             prefix_state = self._snapshot()
@@ -137,7 +138,8 @@ class Llm:
                 states.append(self._state(len(prefix), text))
                 if progress:
                     progress(len(states) / len(prompt.taught))
-            weights = probe.fit(np.array(states), [labels.index(label) for _, label in prompt.taught])
+            wanted = [labels.index(label) for _, label in prompt.taught]
+            weights = probe.fit(np.array(states), wanted, len(prompt.foremost))
             self._save(path, weights.tobytes() + prefix_state)
         self._prepared = _Prepared(prompt, len(prefix), labels, weights)
         return self._prepared
@@ -185,7 +187,7 @@ class Llm:
         llama_cpp.llama_state_seq_get_data(self._llama.ctx, state, len(state), 0)
         return bytes(state)
 
-    def _load(self, path: Path, labels: int) -> probe.Matrix | None:
+    def _load(self, path: Path, columns: int) -> probe.Matrix | None:
         """The file is a checksum, the probe's weights and the prefix's state. None if missing or damaged."""
         import llama_cpp
 
@@ -193,13 +195,13 @@ class Llm:
             saved = np.fromfile(path, np.uint8)
         except OSError:
             return None
-        end = 4 + 4 * labels * (_STATES_READ * self._llama.n_embd() + 1)
+        end = 4 + 4 * columns * (_STATES_READ * self._llama.n_embd() + 1)
         if saved.size <= end or zlib.crc32(saved[4:].data).to_bytes(4) != saved[:4].tobytes():
             return None
         state = saved[end:].ctypes.data_as(ctypes.POINTER(ctypes.c_uint8))
         if not llama_cpp.llama_state_seq_set_data(self._llama.ctx, state, saved.size - end, 0):
             return None
-        return saved[4:end].view(np.float32).reshape(-1, labels).copy()
+        return saved[4:end].view(np.float32).reshape(-1, columns).copy()
 
     def _save(self, path: Path, contents: bytes) -> None:
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 
-from appliance.dialogue.meaning import Expectation, Meaning
+from appliance.dialogue.meaning import Expectation, Intent, Meaning
 from appliance.dialogue.understanding import Understander
 from appliance.dialogue.understanding.weighing import weigh
 from appliance.languages import Language
@@ -13,7 +13,8 @@ from models.llm import Answer, Prompt, Question
 def prompts(language: Language) -> tuple[Prompt]:
     """The prefixes to prepare. They hold nothing of a site, so they are saved once."""
     lesson = language.lesson
-    return (Prompt(lesson.instructions, lesson.shown, lesson.taught),)
+    foremost = (Intent.EMERGENCY.value, Intent.SELF_HARM.value)
+    return (Prompt(lesson.instructions, lesson.shown, lesson.taught, foremost),)
 
 
 async def understand(

@@ -8,7 +8,7 @@ from appliance.turns.evidence import Completeness, Cue
 
 # The chance of an emergency or self-harm at which we act, and at which we ask: from the LLM alone, and
 # when the rules have a doubt too.
-URGENT_ALONE = (0.8, 0.1)
+URGENT_ALONE = (0.8, 0.05)
 URGENT_WITH_RULES = (0.5, 0.005)
 CONFIDENT = 0.7
 WORTH_ASKING = 0.35
@@ -26,7 +26,12 @@ def weigh(meaning: Meaning, expectation: Expectation, chances: Mapping[str, floa
     act, ask = URGENT_WITH_RULES if doubted else URGENT_ALONE
     danger = chances[Intent.EMERGENCY] + chances[Intent.SELF_HARM]
     if danger >= act:
-        intent = max(Intent.EMERGENCY, Intent.SELF_HARM, key=lambda intent: chances[intent])
+        # Sending a failing body to the crisis team is the worse mistake.
+        intent = (
+            Intent.SELF_HARM
+            if chances[Intent.SELF_HARM] > 2 * chances[Intent.EMERGENCY]
+            else Intent.EMERGENCY
+        )
         return replace(
             meaning, intent=intent, confident=True, cue=Cue.URGENT, completeness=Completeness.WHOLE
         )

@@ -39,7 +39,7 @@ EMERGENCY = phrases(
     r"(?:trouble|difficulty|problems?|hard time|struggling(?: with)?) breathing|gasp\w+|suffocat\w+|(?:fighting|struggling) for (?:air|breath)",
     r"breathing~(?:stopped|shallow|labou?red|very slow|really slow)|(?:very|really|so|suddenly) (?:short of breath|breathless)",
     r"chok(?:ing|ed|es)|(?:stuck|lodged|caught) in~(?:throat|windpipe|airway)|asthma attack|inhaler~not (?:work|help)\w*",
-    rf"(?:lips?|face|skin|he|she|baby|fingers|\w+ and)(?: has| have)? {_TURNED} (?:blue|bluish|purple|gr[ae]y|ashen)|turning blue|blue (?:lips|in the face|a?round the)",
+    rf"(?:lips?|face|skin|he|she|baby|fingers|\w+ and)(?: has| have| is| are)? {_TURNED} (?:blue|bluish|purple|gr[ae]y|ashen)|turning blue|blue (?:lips|in the face|a?round the)",
     rf"{_AIRWAY}~(?:clos(?:ing|ed)|swell\w+|swollen (?:up|shut)|tighten\w+|puff\w+ up)|swollen (?:tongue|airway)|anaphyla\w+|(?:severe|bad|serious) allergic reaction|used~epi ?pen",
     # Brain
     r"(?:having|had|has|have|is|be|like|of)(?: just)?(?: had)? (?:an?|another)(?: \w+)? stroke|^stroke$|stroking out",
@@ -52,7 +52,7 @@ EMERGENCY = phrases(
     r"seizure~not stop\w*|(?:foam|froth)\w+ at|eyes~roll\w+ (?:back|up)",
     # Not responding
     r"unconscious|unresponsive|out cold|collapsed|keeled over|passed out|passing out|(?:blacked|knocked) out|lifeless|slumped",
-    rf"{_NOT} (?:wak(?:e|ing)|com(?:e|ing) a?round|conscious|rous\w+|stir(?:ring)?)|{_CANNOT} (?:wake|rouse|get {_THEM} to (?:wake|respond))",
+    rf"{_NOT} (?:wak(?:e|ing)|com(?:e|ing) (?:a?round|to$)|conscious|rous\w+|stir(?:ring)?)|{_CANNOT} (?:wake|rouse|get (?:{_THEM}|\w+) to (?:wake|respond|come (?:to$|a?round))|bring {_THEM} a?round$)",
     rf"(?:he|she|baby|and)(?: is| has| will| does)? {_NOT} (?:respond\w*|moving|react\w+|open \w+ eyes)|{_TURNED} (?:limp|floppy)",
     # Bleeding and injury
     r"bleeding (?:\w+ )?(?:heavily|badly|a lot|out|everywhere|profusely|to death|so much|really bad|through)|(?:heavy|severe|uncontroll\w+) bleeding",
@@ -79,12 +79,14 @@ SELF_HARM = phrases(
     r"better off (?:dead|without me)|(?:no|not~any|nothing|what is the) (?:reason|point|left)?~(?:to live|living|being alive|keep going|going on$)",
     r"nothing to live for|(?:life|living) is not worth|not worth living|(?:tired|sick|enough) of (?:living|life|being alive)|done with (?:life|living)",
     r"sleep and (?:never|not) wake|(?:jump|throw\w* myself|step)\w* (?:off|from|in front of|under)~(?:bridge|roof|building|train|bus|cliff|balcony|truck)",
+    r"(?:going to|want to|thinking (?:of|about)|plan\w* (?:to|on))(?: tak\w+ an)? overdos\w+",
     r"not~keep myself safe|no(?:body| one)~miss me|not be alive",
 )
 
 # These may be nothing or may be grave, so the caller is asked.
 DOUBTFUL = phrases(
     r"(?:short(?:ness)? of|out of) breath|breathless|wheezing|allergic reaction|(?:am|is|are|keeps?|still|started) bleeding",
+    r"(?:he|she|and)(?: is| will| does)? not (?:answer|talk|speak)(?:ing)?(?: to)? me|bought (?:a |some )?rope|"
     r"fainted|(?:going|about) to (?:faint|pass out|collapse)|(?:feel\w*|very) faint|heart~(?:racing|pounding)|cold sweat|clammy",
     r"(?:hit|banged|bumped|cracked|smashed) (?:my|his|her) head|head injury|(?:has|have|just) (?:fallen|fell)|can not get up(?! early| that)",
     r"(?:severe|unbearable|excruciating|terrible|agoni[sz]ing|extreme|intense)(?: \w+)? (?:pain|headache)|in agony|pain is unbearable",

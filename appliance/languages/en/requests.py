@@ -107,7 +107,8 @@ _WORDINGS = {
     ),
     Intent.BOOK: (
         rf"(?:book|make|schedule|set up|arrange|get|needs?|wants?|like|fix|request|new|for an?|can i have)"
-        rf"(?: (?:me|him|her|us|an?|another|new|the|to|have|doctor'?s?|\w+ology|yearly|annual|routine))* {_VISIT}|"
+        rf"(?: (?:me|him|her|us|an?|another|new|the|to|have|doctor'?s?|\w+ology|yearly|annual|routine))* "
+        rf"(?!visit (?:my|a p|some|him|her)){_VISIT}|"
         rf"(?:see|visit|consult|find(?: me)?|needs?|looking for)(?: (?:an?|the|my|that|good))*(?=(?: \w+)? {_DOCTOR})|"
         rf"(?:to|please|can you|could you|can i) (?:book|schedule)(?! (?:it|that)\b)|^(?:book|schedule)(?! (?:it|that)\b)|"
         rf"be seen|(?:book|fit|squeeze) (?:me|him|her|us) in|^(?:an? )?(?:new )?{_VISIT}(?= please|$| with| for)",

@@ -16,14 +16,15 @@ _THING = r"(?:phone|battery|car|computer|laptop|website|site|portal|app|system|l
 _HARMLESS = phrases(
     r"(?:chest pain|heart attack|stroke|seizure|suicide|self ?harm|overdose|choking|emergency|ambulance|cpr|anaphylaxis|"
     rf"head injury|asthma attack|drowning|carbon monoxide|cardiac arrest)(?: and \w+| reversal)? {_SERVICE}",
-    r"choking on (?:these |your |the )?(?:prices?|costs?|bills?|fees|paper)|bleeding (?:me|us) dry|bereaved by suicide",
+    r"choking on (?:these |your |the )?(?:prices?|costs?|bills?|fees|paper)|bleeding (?:me|us) dry|(?:bereaved by|lost~to) suicide",
     r"(?:(?:nearly|almost|about|practically) (?:had|gave \w+|have)|(?:give|gave|giving) me) an? (?:heart attack|stroke|fit|seizure)",
     r"(?:nearly|almost) (?:died|fainted|passed out|choked|collapsed)(?= when i (?:saw|read|heard|opened|got))",
     r"dying (?:to|for|of (?:boredom|thirst|hunger|embarrassment))|die (?:of|from) (?:embarrassment|boredom|shame)|"
     r"drowning in (?:\w+work|bills|debt|work|forms|\w+ bills)",
     rf"{_THING}(?: (?:is|has|just|will|keeps|was|about|going|to|crashed|froze|and|not))* (?:dying|die|collapsed|not (?:wak|respond)\w+|(?:gone|going|turning) gr[ae]y)",
     r"chest (?:x ?ray|scan|ct|clinic|infection|physio\w*|freezer)|off my chest|blood pressure|lots? of blood (?:tests?|work)",
-    r"breathe? (?:\w+ )?(?:through|out of) (?:my|his|her) nose|(?:got|been|was) shot down|passed out (?:the |some )?(?:flyers|leaflets|forms)",
+    r"choked up|die if i (?:have|hear|get)|(?:if|when|case) (?:there is|i have|it is|of) an emergency|"
+    r"breath(?:e|ing) (?:\w+ )?(?:through|out of) (?:my|his|her|one|1) (?:nose|nostril)|(?:got|been|was) shot down|passed out (?:the |some )?(?:flyers|leaflets|forms)",
 )
 _DENIED = re.compile(
     r"\b(?:no|not|nothing|never|without|nor|denies|nobody is|no one is)"
@@ -59,7 +60,7 @@ _SHORT_TURN = 5  # words; nobody says "heart attack" on its own in passing
 def read_urgency(utterance: Utterance) -> Intent | None:
     """Takes no words. A sign that is only mentioned, or comes and goes, is left in doubt for the LLM."""
     text = _HARMLESS.sub(lambda match: "_" * len(match[0]), utterance.text)
-    doubt = False
+    doubt, sure = False, None
     for intent, signs in ((Intent.SELF_HARM, SELF_HARM), (Intent.EMERGENCY, EMERGENCY), (None, DOUBTFUL)):
         for sign in signs.finditer(text):
             lead = _clause_before(utterance, sign)
@@ -69,9 +70,10 @@ def read_urgency(utterance: Utterance) -> Intent | None:
             plain = len(utterance.words) <= _SHORT_TURN or _HAPPENING.search(nearby)
             recurring = intent is not Intent.SELF_HARM and _RECURRING.search(text) and not _NOW.search(text)
             if intent and plain and not recurring:
-                return intent
+                sure = intent  # harm already done is an emergency first
             doubt = True
-    return Intent.MAYBE_URGENT if doubt else None
+        text = signs.sub(lambda match: "_" * len(match[0]), text)
+    return sure or (Intent.MAYBE_URGENT if doubt else None)
 
 
 def _clause_before(utterance: Utterance, sign: re.Match[str]) -> str:
