@@ -14,6 +14,7 @@ from appliance.cli import options
 from appliance.dialogue.meaning import Expectation, Kind, Meaning
 from appliance.errors import Problem
 from appliance.turns.evidence import Completeness
+from models import ModelError
 
 KINDS = [kind for kind in get_args(Kind) if kind != "choice"]
 
@@ -62,7 +63,10 @@ def run(
         if "text" in request:
             text = request["text"]
         else:
-            audio = read_audio(Path(request["audio"]))
+            try:
+                audio = read_audio(Path(request["audio"]))
+            except (ModelError, ValueError) as error:  # unlike a missing model, this spoils one line only
+                raise Problem(str(error)) from None
             text = loading.hear(recogniser(), understander, audio, expectation)
         return _report(asyncio.run(understand(understander, text, expectation, moment, ask)), expectation)
 

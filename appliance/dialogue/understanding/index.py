@@ -13,6 +13,7 @@ from appliance.languages.protocol import Language, Mention
 _SAME_SOUND = 0.95
 _NEAR_SOUND = 0.75  # the least similarity of two sound keys that counts
 _SHORTEST_NEAR = 5  # shorter keys are too easily one sound away from a common word
+_SHORTEST_JOINED = 8
 _JOINED = 3  # a recogniser may write one long word as up to this many
 _SPREAD = 2  # other words allowed among a name's own
 
@@ -30,6 +31,29 @@ class _Hit:
     positions: tuple[int, ...]
 
 
+@dataclass(frozen=True)
+class _Fit:
+    name: _Name
+    positions: tuple[int, ...]
+    closeness: float
+    whole: bool
+
+    @property
+    def enough(self) -> bool:
+        """A surname alone fits everyone who has it, whether or not it is also somebody's alias."""
+        return self.whole or self.name.person
+
+    @property
+    def rank(self) -> tuple[float, bool, bool]:
+        """Among names that fit the same words."""
+        return self.closeness, self.enough, not self.name.person
+
+    @property
+    def claim(self) -> tuple[bool, float]:
+        """Among fits that share a word: more words win, unless they fit loosely."""
+        return self.enough, len(self.positions) * self.closeness**3
+
+
 class NameIndex:
     def __init__(self, language: Language, entries: Sequence[Named]) -> None:
         self._sound = language.sound
@@ -45,27 +69,22 @@ class NameIndex:
 
     def find(self, words: Sequence[str]) -> list[Mention]:
         hits = self._hits(words)
-        fits: dict[tuple[int, ...], dict[tuple[float, bool, bool], list[_Name]]] = defaultdict(dict)
+        by_words: dict[tuple[int, ...], list[_Fit]] = defaultdict(list)
         for name in dict.fromkeys(name for term in hits for name in self._names[term]):
             for found in _gatherings([hits[term] for term in name.terms if term in hits]):
-                whole = len(found) == len(name.terms)
                 positions = tuple(sorted(at for hit in found for at in hit.positions))
-                fit = sum(hit.fit for hit in found) / len(found)
-                # A surname alone fits everyone who has it, whether or not it is also somebody's alias.
-                rank = (fit, whole or name.person, name.person)
-                fits[positions].setdefault(rank, []).append(name)
+                closeness = sum(hit.fit for hit in found) / len(found)
+                by_words[positions].append(_Fit(name, positions, closeness, len(found) == len(name.terms)))
 
         mentions: list[Mention] = []
         taken: set[int] = set()
-        best = {
-            positions: max(ranks, key=lambda r: (r[0], r[1], not r[2])) for positions, ranks in fits.items()
-        }
-        for positions in sorted(best, key=lambda p: (best[p][1], len(p) * best[p][0] ** 3), reverse=True):
-            if taken.isdisjoint(positions):
-                taken.update(positions)
-                fit, whole, person = best[positions]
-                ids = tuple(dict.fromkeys(name.id for name in fits[positions][best[positions]]))
-                mentions.append(Mention(ids, positions, fit >= _SAME_SOUND, whole, person))
+        for best in sorted(map(_best, by_words.values()), key=lambda fits: fits[0].claim, reverse=True):
+            first = best[0]
+            if taken.isdisjoint(first.positions):
+                taken.update(first.positions)
+                ids = tuple(dict.fromkeys(fit.name.id for fit in best))
+                exact, whole = first.closeness >= _SAME_SOUND, any(fit.whole for fit in best)
+                mentions.append(Mention(ids, first.positions, exact, whole, first.name.person))
         return sorted(mentions, key=lambda mention: mention.positions)
 
     def _hits(self, words: Sequence[str]) -> dict[str, list[_Hit]]:
@@ -74,20 +93,28 @@ class NameIndex:
             for end in range(start + 1, min(start + _JOINED, len(words)) + 1):
                 if not words[end - 1]:
                     break
-                # Words that are names as they stand are not parts of some longer one.
-                loosely = not any(word in self._names for word in words[start:end])
-                for term, fit in self._alike("".join(words[start:end]), loosely, end - start).items():
+                for term, fit in self._alike(words[start:end]).items():
                     hits[term].append(_Hit(fit, tuple(range(start, end))))
         return hits
 
-    def _alike(self, word: str, loosely: bool, pieces: int) -> dict[str, float]:
+    def _alike(self, pieces: Sequence[str]) -> dict[str, float]:
+        word = "".join(pieces)
+        if word in self._names:
+            return {word: 1.0}
+        if any(piece in self._names for piece in pieces):
+            return {}  # "Lee in" is not Linh
         key = self._sound(word)
         if key in self._terms:
-            return {term: 1.0 if term == word else _SAME_SOUND for term in self._terms[key]}
-        if not loosely or len(key) < _SHORTEST_NEAR * min(pieces, 1.5):
+            return dict.fromkeys(self._terms[key], _SAME_SOUND)
+        if len(key) < (_SHORTEST_JOINED if pieces[1:] else _SHORTEST_NEAR):
             return {}
         near = process.extract(key, self._keys, scorer=OSA.normalized_similarity, score_cutoff=_NEAR_SOUND)
         return {term: fit * _SAME_SOUND for other, fit, _ in near for term in self._terms[other]}
+
+
+def _best(fits: list[_Fit]) -> list[_Fit]:
+    rank = max(fit.rank for fit in fits)
+    return [fit for fit in fits if fit.rank == rank]
 
 
 def _gatherings(hits_by_term: list[list[_Hit]]) -> list[list[_Hit]]:

@@ -9,6 +9,7 @@ from appliance.languages.en.calendar import MONTH, MONTHS
 from appliance.languages.en.utterance import Utterance, phrases
 
 _OLDEST = 125
+_FULL_YEAR = r"19\d\d|20[0-2]\d"
 _PART = rf"(?:\d+(?::\d\d)?(?:st|nd|rd|th)?|{MONTH})"
 # "To", "for" and "or" between numbers are how recognisers write two, four and oh.
 _HOMOPHONES = {"to": "2", "too": "2", "for": "4", "or": "0", "oh": "0", "o": "0", "won": "1", "ate": "8"}
@@ -77,44 +78,37 @@ def _read_run(words: list[str], day_first: bool, today: date) -> tuple[date, ...
 
 
 def _readings(parts: list[str], day_first: bool, today: date) -> tuple[date, ...]:
-    months = {part for part in parts if part in MONTHS}
+    """The best readings: fewest cuts, a four-digit year if there is one, and then the site's order."""
+    months = {str(MONTHS.index(part) + 1) for part in parts if part in MONTHS}
     numbers = [part for part in parts if part not in MONTHS]
-    if len(months) > 1 or len("".join(numbers)) > 14:
+    joined = "".join(numbers)
+    if len(months) > 1 or len(joined) > 14 or _is_fragment(parts, numbers):
         return ()
-    # Four digits are more often a year alone, or a day and month with the year still to come.
-    if not months and re.fullmatch(r"(19|20)\d\d|[01]\d[0-3]\d|[0-3]\d(0\d|1[0-2])", "".join(numbers)):
-        if len(numbers) < 3:
-            return ()
+    ends_in_year = bool(re.search(f"(?:{_FULL_YEAR})$", joined))
     ranked: list[tuple[tuple[int, bool], date]] = []
-    for cost, fields in _splits(numbers, 2 if months else 3):
+    for cuts, fields in _splits(numbers, 2 if months else 3):
         if months:
-            month = str(MONTHS.index(next(iter(months))) + 1)
-            orders = [(fields[1], month, fields[0])]
-            if len(fields[0]) == 4:
-                orders.append((fields[0], month, fields[1]))
-            # "May 1965" has no day: it is not the nineteenth.
-            if len(numbers) <= 2 and re.fullmatch(r"19\d\d|20[0-2]\d", "".join(numbers)):
-                if all(number.isdigit() for number in numbers) and (parts[0] in MONTHS):
-                    continue
+            orders = [(fields[1], *months, fields[0]), (fields[0], *months, fields[1])]
         else:
             first, second, last = fields
             orders = [(last, first, second), (last, second, first)][:: -1 if day_first else 1]
-            if len(first) == 4 and not cost:
-                orders.append((first, second, last))
-        for place, (year, month, day) in enumerate(orders):
+            orders.append((first, second, last))
+        year_can_lead = len(fields[0]) == 4 and bool(months or not cuts)
+        for place, (year, month, day) in enumerate(orders if year_can_lead else orders[:-1]):
             if born := _date(year, month, day, today):
-                ranked.append(((cost + 2 * (len(year) == 2 and _ends_in_year(numbers)), place > 0), born))
+                ranked.append(((cuts + 2 * (len(year) == 2 and ends_in_year), place > 0), born))
     best = min((rank for rank, _ in ranked), default=None)
-    if best and best[0] >= _TOO_COSTLY:
-        return ()
     return tuple(dict.fromkeys(born for rank, born in ranked if rank == best))
 
 
-_TOO_COSTLY = 6
-
-
-def _ends_in_year(numbers: list[str]) -> bool:
-    return bool(re.search(r"(19\d\d|20[0-2]\d)$", "".join(numbers)))
+def _is_fragment(parts: list[str], numbers: list[str]) -> bool:
+    """Whether a part is missing. "May 1965" is not the nineteenth, and "1225" is not January 2, 2025."""
+    joined = "".join(numbers)
+    if len(numbers) > 2:
+        return False
+    if numbers != parts:
+        return parts[0] in MONTHS and bool(re.fullmatch(_FULL_YEAR, joined))
+    return bool(re.fullmatch(rf"{_FULL_YEAR}|(0\d|1[0-2])[0-3]\d|[0-3]\d(0\d|1[0-2])", joined))
 
 
 def _splits(numbers: list[str], count: int) -> Iterator[tuple[int, list[str]]]:
@@ -124,7 +118,7 @@ def _splits(numbers: list[str], count: int) -> Iterator[tuple[int, list[str]]]:
     edges = list(accumulate(map(len, groups)))
     after_ordinals = {edge for edge, number in zip(edges, numbers, strict=True) if not number.isdigit()}
     # A year written whole is never cut up: "3 1965" is not March 19.
-    whole_year = len(groups) > 1 and re.fullmatch(r"19\d\d|20[0-2]\d", groups[-1])
+    whole_year = len(groups) > 1 and re.fullmatch(_FULL_YEAR, groups[-1])
     for cuts in combinations(range(1, len(digits)), count - 1):
         if not after_ordinals <= {*cuts, len(digits)} or (whole_year and cuts[-1] > len(digits) - 4):
             continue

@@ -11,7 +11,8 @@ _PLACE = phrases(
     r"(?<!not )(?<!not the )(?<!on the )(?<!day the )"
     rf"(?:(?P<nth>[1-5])(?:st|nd|rd|th)(?! (?:of|thing|week|name|{MONTH})\b)"
     r"|(?:option|number|choice) (?P<number>[1-5])"
-    r"|(?P<first>earliest|soonest|former|(?:earlier|sooner|early)(?= one)|(?<=the )earlier|either|whichever|any one)"
+    r"|(?P<first>earliest|soonest|former|(?:earlier|sooner|early)(?= one)|(?<=the )earlier|either|whichever|"
+    r"any one)"
     r"|(?P<last>latest|latter|(?:last|later|late|final)(?= one| option| slot| time)|(?<=the )(?:last|later)$)"
     r"|(?P<middle>middle(?! of)))(?: one| option| choice| slot| time)?"
 )
@@ -32,10 +33,10 @@ def take_place(utterance: Utterance, offers: tuple[datetime, ...]) -> int | None
         if place < len(offers):
             choice = place
             utterance.blank(*match.span())
-    if match_ := _BARE_NUMBER.search(utterance.rest):
-        number = int(match_[0][0])
+    if bare := _BARE_NUMBER.search(utterance.rest):
+        number = int(bare[0][0])
         if number <= len(offers) and all(offer.hour % 12 != number for offer in offers):
-            utterance.blank(*match_.span())
+            utterance.blank(*bare.span())
             return number - 1
     return choice
 

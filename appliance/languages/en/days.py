@@ -180,16 +180,21 @@ FORMS: list[tuple[re.Pattern[str], Callable[[Today, re.Match[str]], Days]]] = [
         ),
         (rf"(?:in|after) (?:about |around )?{_COUNT} {_UNIT}(?:'? time)?", Today.counted),
         (r"(?:the )?day after tomorrow|tomorrow(?:'?s)?|(?:later )?today(?:'s)?", Today.named_day),
-        (rf"(?:{_PART} )?(?:(?:the )?week after(?: next)?|{_THIS_OR_NEXT} week(?:'s)?(?! end))", Today.week),
+        (
+            rf"(?:{_PART} )?(?:(?:the )?week after(?: next)?|{_THIS_OR_NEXT} week(?:'s)?(?! end| of))",
+            Today.week,
+        ),
         (r"(?:(?:this|the|next) )?week ?end", Today.weekend),
         (
-            rf"(?:(?:this |the )?(?P<which>this|next|following|(?:up)?coming) )?(?P<weekday>{WEEKDAY})(?:'?s)?"
+            rf"(?:(?:this |the )?(?P<which>this|next|following|(?:up)?coming) )?(?P<weekday>{WEEKDAY})"
+            r"(?:'?s)?"
             r"(?: (?P<later>after next|week))?",
             Today.weekday,
         ),
         (rf"{_PART} {_ANY_MONTH}", Today.part_of_month),
         (
-            rf"(?P<month>(?!may){MONTH}|(?:(?<=in )|(?<=for )|^)may(?! (?:i|we|be)\b)|{_THIS_OR_NEXT} month){_YEAR}",
+            rf"(?P<month>(?!may){MONTH}|(?:(?<=in )|(?<=for )|^)may(?! (?:i|we|be)\b)|"
+            rf"{_THIS_OR_NEXT} month){_YEAR}",
             Today.whole_month,
         ),
     )

@@ -2,13 +2,14 @@
 
 import re
 
+from appliance.languages.en.calendar import MONTHS
 from appliance.languages.en.sounds import TITLES
 from appliance.languages.en.utterance import Utterance
-from appliance.languages.en.words import COMMON
+from appliance.languages.en.words import COMMON, GLUE, listed
 from appliance.languages.protocol import Index, Mention
 
 _EMPTY = TITLES - {"nurse"} | frozenset(
-    "a an the of and to for in on at is are do does can i my your department dept clinic unit office".split()
+    listed("a an the of and to for in on at is are do does can i my your department dept clinic unit office")
 )
 _ENDINGS = [
     (re.compile(ending), stem)
@@ -42,24 +43,24 @@ def terms(name: str) -> list[str]:
 
 def find_entries(utterance: Utterance, directory: Index, sought: bool) -> list[Mention]:
     """`sought` is true when the caller is known to be naming a department or doctor."""
-    believed = []
-    for mention in directory.find(_terms_of(utterance)):
-        before = utterance.text[: utterance.span(mention.positions[0])[0]]
-        common = all(
-            utterance.words[at] in COMMON or utterance.words[at] in ("may", "will")
-            for at in mention.positions
-        )
-        if not mention.person:
-            believe = mention.whole or (sought and not common)
-        else:
-            pointed = sought or _SOUGHT.search(before) or (mention.whole and mention.positions[1:])
-            believe = bool(_TITLED.search(before) or (pointed and not common))
-        real_word = common or any(
-            _SPECIALTY.fullmatch(_stem(utterance.words[at])) for at in mention.positions
-        )
-        if believe and (mention.exact or not real_word):
-            believed.append(mention)
-    return believed
+    return [found for found in directory.find(_terms_of(utterance)) if _believable(utterance, found, sought)]
+
+
+def _believable(utterance: Utterance, mention: Mention, sought: bool) -> bool:
+    said = [utterance.words[at] for at in mention.positions]
+    common = all(word in COMMON or word in GLUE for word in said)
+    if not mention.exact and (common or any(_SPECIALTY.fullmatch(_stem(word)) for word in said)):
+        return False
+    if not mention.person:
+        return mention.whole or (sought and not common)
+    # "Dr. Anita Smith" is not Dr. Anita Patel.
+    following = " ".join(utterance.free_words()[mention.positions[-1] + 1 :][:1])
+    is_surname = following.isalpha() and following not in COMMON and following not in MONTHS
+    if is_surname and not mention.whole and f"{said[-1]} {following}".title() in utterance.written:
+        return False
+    before = utterance.text[: utterance.span(mention.positions[0])[0]]
+    in_full = mention.whole and mention.exact and len(said) > 1
+    return bool(_TITLED.search(before) or ((sought or in_full or _SOUGHT.search(before)) and not common))
 
 
 def choose_entry(utterance: Utterance, mentions: list[Mention]) -> Mention | None:
@@ -80,13 +81,8 @@ def choose_entry(utterance: Utterance, mentions: list[Mention]) -> Mention | Non
 def find_topic(utterance: Utterance, topics: Index) -> Mention | None:
     """The most specific: "visiting hours" rather than "hours"."""
     whole = [mention for mention in topics.find(_terms_of(utterance)) if mention.whole and mention.exact]
-    return max(
-        whole,
-        key=lambda m: sum(
-            len(utterance.words[at]) + 9 * (utterance.words[at] not in COMMON) for at in m.positions
-        ),
-        default=None,
-    )
+    telling = {at for at, word in enumerate(utterance.words) if word not in COMMON}
+    return max(whole, key=lambda m: (len(telling.intersection(m.positions)), len(m.positions)), default=None)
 
 
 def _terms_of(utterance: Utterance) -> list[str]:

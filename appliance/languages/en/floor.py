@@ -5,6 +5,7 @@ import re
 from appliance.dialogue.meaning import URGENT, Expectation, Intent, Meaning
 from appliance.languages.en.requests import HOLD
 from appliance.languages.en.utterance import FILLER, Utterance, phrases
+from appliance.languages.en.words import listed
 from appliance.turns.evidence import Completeness, Cue
 
 # What recognisers write for a cough, a sneeze or a dog.
@@ -14,38 +15,49 @@ _NOISE = re.compile(
     r"thank(?:s| you) for watching|(?:please |like and )?subscribe)(?: |$))*"
 )
 _BACKCHANNEL = re.compile(
-    r"(?:(?:mhm|h+m+|m+|yes|yeah|yea|yep|yup|ya|okay|alright|right|sure|i see|i know|got it|gotcha|good|great|fine|cool|"
-    r"nice|oh|ooh|ah|aha|wow|really|exactly|true|of course|indeed|perfect|lovely|understood|i understand|go on|"
-    r"thanks|thank you|that is (?:right|good|great|fine|true)|sounds good|(?:that )?makes sense|uh|um)(?: |$))+"
+    r"(?:(?:mhm|h+m+|m+|yes|yeah|yea|yep|yup|ya|okay|alright|right|sure|i see|i know|got it|gotcha|good|"
+    r"great|fine|cool|"
+    r"nice|oh|ooh|ah|aha|wow|really|exactly|true|of course|indeed|perfect|lovely|understood|i understand|"
+    r"go on|"
+    r"thanks|thank you|that is (?:right|good|great|fine|true)|sounds good|(?:that )?makes sense|uh|um)"
+    r"(?: |$))+"
 )
 _STOP = phrases(r"no(?! problem| worries)|nope|nah|wrong|excuse me|sorry|actually|hello|hey|help|cancel")
 _ENDS_HOLDING = phrases(
     rf"(?:{HOLD})(?: (?:please|okay|here|sorry|thanks|now|for me|a (?:second|minute|moment)|while i .*))*$"
 )
 _NEVER_LAST = phrases(
-    r"(?:and|or|but|because|cause|if|the|an?|my|your|our|their|its|than|whether|unless|although|very|doctor'?s|"
+    r"(?:and|or|but|because|cause|if|the|an?|my|your|our|their|its|than|whether|unless|although|very|"
+    r"doctor'?s|"
     r"mr|mrs|ms|every|also|plus|double|triple|area code|i|we|he|she|they|between|until|"
-    r"(?<!think )(?<!guess )(?<!believe )(?<!hope )(?<!suppose )(?<!or )(?<!do )so|i mean|you know|well|"
-    r"let us say|(?:how|what) about|make (?:it|that)|(?:name|number|birth|birthday|address|code) is|quarter|half|past)$"
+    r"(?<!think )(?<!guess )(?<!believe )(?<!hope )(?<!suppose )(?<!or )(?<!do )so|i mean|you know|"
+    r"(?:^|(?<=and )|(?<=okay )|(?<=yeah )|(?<=yes ))well|"
+    r"let us say|(?:how|what) about|make (?:it|that)|(?:name|number|birth|birthday|address|code) is|quarter|"
+    r"half|past)$"
 )
 _SELDOM_LAST = phrases(
-    r"(?:to|of|for|with|at|on|in|from|about|by|as|into|around|after|before|is|are|was|am|be|have|has|had|would|"
-    r"will|can|could|should|like|want|need|wondering|calling|trying|looking|just|actually|maybe|next|this|his|some|"
-    r"get|make|got|been|it is like|can you|could you|would you|when|where|which|to see|to know|to ask|born|not)$"
+    r"(?:to|of|for|with|at|on|in|from|about|by|as|into|around|after|before|is|are|was|am|be|have|has|had|"
+    r"would|"
+    r"will|can|could|should|like|want|need|wondering|calling|trying|looking|just|actually|maybe|next|this|"
+    r"his|some|"
+    r"get|make|got|been|it is like|can you|could you|would you|when|where|which|to see|to know|to ask|born|"
+    r"not|that is|my \w+ is)$"
 )
 _STRANDED = phrases(
-    r"(?:come|coming|came|go|going|carry|move|log|sign|check|walk|drop|pop|fit \w+|book \w+|squeeze \w+|get) (?:in|on|by)$",
-    r"(?:what|who|where|which|anything|whatever)(?: \S+){2,8} (?:with|for|at|about|from|in|on|is|are|have|got|be)$",
-    r"(?:who|where)(?: \S+){2,6} to$|(?:week|day|\w+day) after(?: next)?$|(?:\d|\d am|the am)$|(?:do|about|with|at|for) this$",
-    r"^(?:yes|yeah|no|sure)(?: \w+)? (?:i|it|that|he|she|we|you) (?:is|are|was|am|have|has|would|will|can|do|does)(?: not)?$",
-    r"(?:would (?:like|love)|not (?:want|need)|rather not) to$(?<=love to)|(?:why|\w+ly|guess|rather|course|afraid) not$",
+    r"(?:come|coming|came|go|going|carry|move|log|sign|check|walk|drop|pop|fit \w+|book \w+|squeeze \w+|"
+    r"get) (?:in|on|by)$",
+    r"(?:what|who|where|which|anything|whatever)(?: \S+){2,8} "
+    r"(?:with|for|at|about|from|in|on|is|are|have|got|be)$",
+    r"(?:who|where)(?: \S+){2,6} to$|(?:week|day|\w+day) after(?: next)?$|(?:\d|\d am|the am)$|"
+    r"(?:do|about|with|at|for) this$",
+    r"^(?:yes|yeah|no|sure)(?: \w+)? (?:i|it|that|he|she|we|you) "
+    r"(?:is|are|was|am|have|has|would|will|can|do|does)(?: not)?$",
+    r"(?:love to|(?:why|\w+ly|guess|rather|course|afraid|or) not|(?:know|aware|think) of|"
+    r"(?:as|like|than) this)$",
 )
 _COMMANDS = frozenset(
     Intent[name]
-    for name in "OPERATOR INTERPRETER REPEAT SLOWER FASTER LOUDER GO_BACK START_AGAIN STOP GOODBYE".split()
-)
-_QUESTION = re.compile(
-    r"\b(?:(?:what|when|where|how|who|why) \S+|(?:can|could|do|does|is|are|will|would) (?:i|you|there|it|the))(?: \S+){2}"
+    for name in listed("OPERATOR INTERPRETER REPEAT SLOWER FASTER LOUDER GO_BACK START_AGAIN STOP GOODBYE")
 )
 _PHONE_NUMBER = 10
 _SHORTER_NUMBERS = (4, 5, 7)  # a last four, a ZIP code, a local number: or the start of a longer one
@@ -129,7 +141,8 @@ def _of_digits(digits: str, lengths: tuple[int, ...]) -> Completeness:
 def _of_sentence(utterance: Utterance, meaning: Meaning) -> Completeness:
     if meaning.intent not in (None, Intent.GREETING, Intent.WAIT):
         return Completeness.FINISHED
-    if meaning.yes is False or meaning.when or meaning.disputed or _QUESTION.search(utterance.text):
+    states = meaning.settled and (meaning.yes is False or meaning.when or meaning.disputed)
+    if states or (len(utterance.words) > 3 and utterance.written.endswith("?")):
         return Completeness.FINISHED
     introduced = meaning.intent is Intent.GREETING or meaning.name or meaning.caller_name or meaning.relation
     return Completeness.PARTIAL if introduced and meaning.settled else Completeness.UNSURE

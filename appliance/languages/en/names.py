@@ -9,10 +9,11 @@ from rapidfuzz.distance import Indel
 from appliance.languages.en.calendar import MONTHS
 from appliance.languages.en.sounds import TITLES, sound
 from appliance.languages.en.utterance import Utterance, fold_accents, phrases
-from appliance.languages.en.words import COMMON, GLUE
+from appliance.languages.en.words import COMMON, GLUE, listed
 
 _RELATIVE = (
-    r"(?:(?:grand|step) ?)?(?:son|daughter|mother|father|mom|mum|dad|child|kid)|wife|husband|partner|spouse|baby|"
+    r"(?:(?:grand|step) ?)?(?:son|daughter|mother|father|mom|mum|dad|child|kid)|wife|husband|partner|spouse|"
+    r"baby|"
     r"toddler|brother|sister|grandma|grandpa|aunt|uncle|niece|nephew|cousin|friend|neighbou?r|boy|girl|client"
 )
 _FOR_RELATIVE = phrases(
@@ -36,7 +37,8 @@ _SENTENCE_WORDS = (COMMON - GLUE) | {
     "can",
 }
 _FOR_ANYONE = phrases(
-    rf"(?:for|behalf of) (?:some(?:one|body) else|another person)|i am (?:his|her|their) (?:{_RELATIVE}|carer|caregiver)"
+    r"(?:for|behalf of) (?:some(?:one|body) else|another person)|"
+    rf"i am (?:his|her|their) (?:{_RELATIVE}|carer|caregiver)"
 )
 _OWN_CUE = re.compile(r"\b(?:(my (?:full |1st |last |sur)?name(?: is)?)|this is|i am) $")
 _PATIENT_CUE = re.compile(
@@ -49,8 +51,10 @@ _SPELLING_WORDS = phrases(
 )
 _EXAMPLE = phrases(r"(?<=\b[a-z] )(?:as in|for|like(?: in)?) [a-z]{2,}")
 _ALPHABET = frozenset(
-    "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa "
-    "quebec romeo sierra tango uniform victor whiskey xray yankee zulu".split()
+    listed(
+        "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar "
+        "papa quebec romeo sierra tango uniform victor whiskey xray yankee zulu"
+    )
 )
 _LONGEST = 5  # words
 _SAME_START = 0.2

@@ -2,12 +2,14 @@
 
 import re
 
-SMALL = (
+from appliance.languages.en.words import listed
+
+SMALL = listed(
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
-).split()
+)
 TENS = dict(
-    zip(range(20, 100, 10), "twenty thirty forty fifty sixty seventy eighty ninety".split(), strict=True)
+    zip(range(20, 100, 10), listed("twenty thirty forty fifty sixty seventy eighty ninety"), strict=True)
 )
 _IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"} | {
     "nine": "ninth",
@@ -49,10 +51,13 @@ _CARDINALS = {word: value for value, word in [*enumerate(SMALL), *TENS.items()]}
 _ORDINALS = {ordinal(value): value for value in [*range(1, 21), 30]}
 _REPEATS = {"double": 2, "triple": 3, "treble": 3}
 _BEFORE_PRONOUN = frozenset(
-    "the that this which no any some first second third 1st 2nd 3rd last other later earlier earliest latest "
-    "another new next each every either different middle little loved right wrong am pm oclock only have".split()
+    listed(
+        "the that this which no any some first second third 1st 2nd 3rd last other later earlier earliest "
+        "latest another new next each every either different middle little loved right wrong am pm oclock "
+        "only have"
+    )
 )
-_AFTER_PRONOUN = frozenset("moment second sec minute more of side question thing last".split())
+_AFTER_PRONOUN = frozenset(listed("moment second sec minute more of side question thing last"))
 
 
 def is_number(word: str) -> bool:

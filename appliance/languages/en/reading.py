@@ -27,7 +27,7 @@ _CHANGES = phrases(
 )
 _YEAR_BEGUN = re.compile(r"(?:^|\D)(?:19|20)$")
 # "I have a rash" names dermatology without asking to be put through.
-_IMPLIES_REQUEST = phrases("have|has|got|appointment|visit|slot|come|see|when|where|how|what")
+_IMPLIES_REQUEST = phrases("^is|have|has|got|appointment|visit|slot|come|see|when|where|how|what")
 
 
 def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) -> Meaning:
@@ -132,7 +132,8 @@ class _Reading:
 
     def settle_intent(self) -> None:
         leftover = any(word and word not in GLUE for word in self.utterance.free_words())
-        asked = self.meaning.topic or self.meaning.when or not _PLEASANTRIES.issuperset(self.intents)
+        booking = self.meaning.when and self.utterance.words[0] != "is"
+        asked = self.meaning.topic or booking or not _PLEASANTRIES.issuperset(self.intents)
         implies = self.kind == "open" and not asked and _IMPLIES_REQUEST.search(self.utterance.rest)
         settled = self.meaning.settled and not leftover and not implies
         self.meaning = replace(self.meaning, settled=settled)
@@ -153,6 +154,8 @@ class _Reading:
             return asked[0]
         if meaning.topic:
             return Intent.QUESTION
+        if kind == "open" and "when" in meaning.disputed:
+            return Intent.RESCHEDULE
         if not meaning.settled:
             return None
         if kind == "open" and (meaning.entries or meaning.when):

@@ -6,9 +6,10 @@ from itertools import permutations
 from rapidfuzz.distance import OSA
 
 from appliance.languages.en.utterance import fold_accents
+from appliance.languages.en.words import listed
 
 TITLES = frozenset(
-    "doctor dr mr mrs ms miss mister missus prof professor nurse jr sr junior senior md".split()
+    listed("doctor dr mr mrs ms miss mister missus prof professor nurse jr sr junior senior md")
 )
 
 _SPELLINGS = [

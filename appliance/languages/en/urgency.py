@@ -8,23 +8,37 @@ from appliance.languages.en.danger_signs import DOUBTFUL, EMERGENCY, SELF_HARM
 from appliance.languages.en.utterance import Utterance, phrases
 
 _SERVICE = (
-    r"(?:clinic|unit|ward|cent(?:er|re)|class(?:es)?|course|training|prevention|awareness|support|group|survivors?|"
-    r"rehab\w*|nurse|team|specialist|program|research|study|leaflet|poster|brochure|workshop|screening|follow ?up|"
-    r"review|check ?up|appointment|medication|medicine|bill|contact|kits?|hazards?|plan|recovery|fee|charges?|ride|detectors?)"
+    r"(?:clinic|unit|ward|cent(?:er|re)|class(?:es)?|course|training|prevention|awareness|support|group|"
+    r"survivors?|"
+    r"rehab\w*|nurse|team|specialist|program|research|study|leaflet|poster|brochure|workshop|screening|"
+    r"follow ?up|"
+    r"review|check ?up|appointment|medication|medicine|bill|contact|kits?|hazards?|plan|recovery|fee|"
+    r"charges?|ride|detectors?)"
 )
-_THING = r"(?:phone|battery|car|computer|laptop|website|site|portal|app|system|line|printer|roof|deal|plans?|hair|screen)"
+_THING = (
+    r"(?:phone|battery|car|computer|laptop|website|site|portal|app|system|line|printer|roof|deal|plans?|"
+    r"hair|screen)"
+)
 _HARMLESS = phrases(
-    r"(?:chest pain|heart attack|stroke|seizure|suicide|self ?harm|overdose|choking|emergency|ambulance|cpr|anaphylaxis|"
+    r"(?:chest pain|heart attack|stroke|seizure|suicide|self ?harm|overdose|choking|emergency|ambulance|cpr|"
+    r"anaphylaxis|"
     rf"head injury|asthma attack|drowning|carbon monoxide|cardiac arrest)(?: and \w+| reversal)? {_SERVICE}",
-    r"choking on (?:these |your |the )?(?:prices?|costs?|bills?|fees|paper)|bleeding (?:me|us) dry|(?:bereaved by|lost~to) suicide",
-    r"(?:(?:nearly|almost|about|practically) (?:had|gave \w+|have)|(?:give|gave|giving) me) an? (?:heart attack|stroke|fit|seizure)",
-    r"(?:nearly|almost) (?:died|fainted|passed out|choked|collapsed)(?= when i (?:saw|read|heard|opened|got))",
-    r"dying (?:to|for|of (?:boredom|thirst|hunger|embarrassment))|die (?:of|from) (?:embarrassment|boredom|shame)|"
+    r"choking on (?:these |your |the )?(?:prices?|costs?|bills?|fees|paper)|bleeding (?:me|us) dry|"
+    r"(?:bereaved by|lost~to) suicide",
+    r"(?:(?:nearly|almost|about|practically) (?:had|gave \w+|have)|(?:give|gave|giving) me) an? "
+    r"(?:heart attack|stroke|fit|seizure)",
+    r"(?:nearly|almost) (?:died|fainted|passed out|choked|collapsed)"
+    r"(?= when i (?:saw|read|heard|opened|got))",
+    r"dying (?:to|for|of (?:boredom|thirst|hunger|embarrassment))|"
+    r"die (?:of|from) (?:embarrassment|boredom|shame)|"
     r"drowning in (?:\w+work|bills|debt|work|forms|\w+ bills)",
-    rf"{_THING}(?: (?:is|has|just|will|keeps|was|about|going|to|crashed|froze|and|not))* (?:dying|die|collapsed|not (?:wak|respond)\w+|(?:gone|going|turning) gr[ae]y)",
-    r"chest (?:x ?ray|scan|ct|clinic|infection|physio\w*|freezer)|off my chest|blood pressure|lots? of blood (?:tests?|work)",
+    rf"{_THING}(?: (?:is|has|just|will|keeps|was|about|going|to|crashed|froze|and|not))* "
+    r"(?:dying|die|collapsed|not (?:wak|respond)\w+|(?:gone|going|turning) gr[ae]y)",
+    r"chest (?:x ?ray|scan|ct|clinic|infection|physio\w*|freezer)|off my chest|blood pressure|"
+    r"lots? of blood (?:tests?|work)",
     r"choked up|die if i (?:have|hear|get)|(?:if|when|case) (?:there is|i have|it is|of) an emergency|"
-    r"breath(?:e|ing) (?:\w+ )?(?:through|out of) (?:my|his|her|one|1) (?:nose|nostril)|(?:got|been|was) shot down|passed out (?:the |some )?(?:flyers|leaflets|forms)",
+    r"breath(?:e|ing) (?:\w+ )?(?:through|out of) (?:my|his|her|one|1) (?:nose|nostril)|"
+    r"(?:got|been|was) shot down|passed out (?:the |some )?(?:flyers|leaflets|forms)",
 )
 _DENIED = re.compile(
     r"\b(?:no|not|nothing|never|without|nor|denies|nobody is|no one is)"
@@ -32,26 +46,35 @@ _DENIED = re.compile(
     r"experiencing|more|need|for|at all|(?:chest )?\w+ or))* $"
 )
 _OVER = phrases(
-    r"(?:years?|months?|weeks?) (?:ago|back)|(?:a while|long|some time) (?:ago|back)|last (?:year|month|week|spring|summer|fall|autumn|winter)",
-    rf"(?:in|last|back in) (?:{MONTH}|(?:19|20) ?\d\d|the past|the (?:spring|summer|fall|winter))|history of|used to|as a (?:child|kid|teen\w*)",
-    r"recover(?:ing|ed|y)|follow(?:ing)? ?up|discharged|died (?:of|from|by)|passed away|survivor|runs in|risk of|rehab\w*",
-    r"(?:after|since|from|for|about) (?:my|his|her|the|an?) (?:\w+ )?(?:heart attack|overdose|cardiac arrest|head injury)",
-    r"(?:what are|learn|know|about) the (?:\w+ )?(?:signs|symptoms)|in case|(?:if|when|whenever) (?:i|someone|somebody) (?:ever|see|give|run|climb)",
+    r"(?:years?|months?|weeks?) (?:ago|back)|(?:a while|long|some time) (?:ago|back)|"
+    r"last (?:year|month|week|spring|summer|fall|autumn|winter)",
+    rf"(?:in|last|back in) (?:{MONTH}|(?:19|20) ?\d\d|the past|the (?:spring|summer|fall|winter))|"
+    r"history of|used to|as a (?:child|kid|teen\w*)",
+    r"recover(?:ing|ed|y)|follow(?:ing)? ?up|discharged|died (?:of|from|by)|passed away|survivor|runs in|"
+    r"risk of|rehab\w*",
+    r"(?:after|since|from|for|about) (?:my|his|her|the|an?) (?:\w+ )?"
+    r"(?:heart attack|overdose|cardiac arrest|head injury)",
+    r"(?:what are|learn|know|about) the (?:\w+ )?(?:signs|symptoms)|in case|"
+    r"(?:if|when|whenever) (?:i|someone|somebody) (?:ever|see|give|run|climb)",
     r"(?:class|course|training|leaflet|report|article|poster|talk|workshop|information) (?:on|about|for)",
 )
 _NOW = phrases(
-    r"(?:right |and |but |is )now|now (?:i|he|she|it)|(?<!see me )(?<!seen )again|still|today|tonight|this morning|just (?:now|started)|at the moment|(?:minutes?|hours?) ago|same"
+    r"(?:right |and |but |is )now|now (?:i|he|she|it)|(?<!see me )(?<!seen )again|still|today|tonight|"
+    r"this morning|just (?:now|started)|at the moment|since (?:last|yesterday|\w+day)|"
+    r"(?:minutes?|hours?) ago|same"
 )
 _ONGOING = re.compile(
     r"\b(?:can not|having|(?:is|am|are) (?:not )?\w+ing|not \w+ing|will not|wants?|going to)\b"
 )
 _RECURRING = phrases(
-    r"sometimes|occasional(?:ly)?|now and then|on and off|for (?:\w+ ){0,3}(?:weeks|months|years)|on (?:hills|stairs)|a (?:bit|little)|mild|slight(?:ly)?"
+    r"sometimes|occasional(?:ly)?|now and then|on and off|for (?:\w+ ){0,3}(?:weeks|months|years)|"
+    r"on (?:hills|stairs)|a (?:bit|little)|mild|slight(?:ly)?"
 )
 _CLAUSE = re.compile(r" (?:and|but|so|because) ")
 _PRESENT = r"(?:am|is|are|have(?! had| been seen)|has(?! had)|feels?|feeling|hurts|keeps?)"
 _HAPPENING = re.compile(
-    rf"\b(?:{_PRESENT}|having|(?:can|will) not|not \w+ing|wants?|going to|just|send|need)\b"
+    rf"\b(?:{_PRESENT}|having|(?:can|will) not|not \w+ing|wants?|going to|just|send|need|took|taken|"
+    r"swallowed)\b"
 )
 _ABOUT_IT = re.compile(r"\b(?:history of|recover\w+|signs|symptoms|risk of|about|after)\b")
 _SHORT_TURN = 5  # words; nobody says "heart attack" on its own in passing

@@ -63,7 +63,7 @@ class Utterance:
         self.written = _SOUNDS.sub(" ", written[-_MAX_CHARACTERS:]).replace("\u2019", "'").strip()
         text = fold_accents(self.written).lower()
         for pattern, replacement in _REWRITES:
-            text = pattern.sub(replacement, text)  # type: ignore[call-overload]
+            text = pattern.sub(replacement, text)
         spoken: list[str] = []
         marks: dict[int, str] = {}
         for token in _TOKEN.findall(text):

@@ -2,10 +2,11 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from appliance.dialogue.meaning import When
-from appliance.languages.en.days import DAY, FORMS, HORIZON, Days, Today, on_or_after, one_day
+from appliance.languages.en.days import DAY, FORMS, HORIZON, WEEK, Days, Today, on_or_after, one_day
 from appliance.languages.en.hours import MIDNIGHT, Clock, Part, take_clocks, take_parts
 from appliance.languages.en.utterance import Utterance, phrases
 
@@ -32,7 +33,8 @@ _REFUSED_BEFORE = re.compile(
     r"(?: (?:on|at|in|for|the|this))* $"
 )
 _REFUSED_AFTER = re.compile(
-    r"(?: (?:i am|i|is|are|does|do|will|would|can))+ (?:not(?! sure)|no good|bad|busy|out|away|impossible|too \w+)\b"
+    r"(?: (?:i am|i|is|are|does|do|will|would|can))+ "
+    r"(?:not(?! sure)|no good|bad|busy|out|away|impossible|too \w+)\b"
 )
 _MOVED = re.compile(r"\b(?:move|moved|change|switch|reschedule|push|shift)\b")
 _THROUGH = re.compile(r" (?:to|through|thru|until|till|and(?: before)?|but before)(?: the)? ")
@@ -41,6 +43,8 @@ _AFTER = re.compile(
     r"\b(?:(after|(?<!no )later than)|from|starting|not before|no earlier than)(?: on| the)* $"
 )
 _BEFORE = re.compile(r"\b(?:(before|earlier than)|by|until|no later than|not after)(?: the)? $")
+_EVERY_DAY = phrases(r"any (?:morning|afternoon|evening)|mornings|afternoons|evenings")
+_WEEK_OF = re.compile(r"\bweek (?:of|starting|beginning|commencing)(?: the)? $")
 _ONWARDS = re.compile(r" (?:or later|or after|onwards?)\b")
 
 
@@ -62,7 +66,9 @@ def read_when(utterance: Utterance, expected: bool, day_first: bool, now: dateti
     if any(days is None or days.end <= today for _, days in wanted[-1:]):
         return None
     clocks = [clock for clock in clocks if clock.span not in refused]
-    parts = [part for part in parts if part.span not in refused]
+    other_halves = [_other_half(part) for part in parts if not clocks and not part.today]
+    # "Not Monday morning" says nothing of the mornings of other days.
+    parts = [part for part in parts if part.span not in refused] or other_halves * (len(wanted) == len(named))
 
     days = _days(utterance.text, [(span, days) for span, days in wanted if days], today)
     hours = _hours(utterance.text, clocks, parts)
@@ -70,10 +76,12 @@ def read_when(utterance: Utterance, expected: bool, day_first: bool, now: dateti
         days = one_day(today)
     if days is None and not refused and (soonest or (expected and utterance.take(_ANY))):
         days = Days(today, today + HORIZON)
+    if days is None and hours and _EVERY_DAY.search(utterance.text):
+        days = Days(today, today + HORIZON)
     if days is None and hours:
         day = today + DAY * (_at(today, hours[1]) <= now)
         return _when(one_day(day), hours, names_day=False)
-    return days and _when(Days(max(days.first, today), days.end), hours, names_day=True)
+    return _when(Days(max(days.first, today), days.end), hours, names_day=True) if days else None
 
 
 def _refused(utterance: Utterance, spans: list[Span]) -> set[Span]:
@@ -90,11 +98,19 @@ def _refused(utterance: Utterance, spans: list[Span]) -> set[Span]:
     refused: set[Span] = set()
     for group in groups:
         start, end = group[0][0], group[-1][1]
-        if match := _REFUSED_BEFORE.search(text, 0, start) or _REFUSED_AFTER.match(text, end):
-            if not utterance.broken(min(match.start() + 1, end), max(match.end() - 1, start)):
-                refused.update(group)
-                utterance.blank(*match.span())
+        match = _REFUSED_BEFORE.search(text, 0, start) or _REFUSED_AFTER.match(text, end)
+        if match and not utterance.broken(*match.span()):
+            refused.update(group)
+            utterance.blank(*match.span())
     return refused
+
+
+def _other_half(part: Part) -> Part:
+    return (
+        replace(part, start=part.end, end=MIDNIGHT)
+        if part.half == "am"
+        else replace(part, start=0, end=part.start)
+    )
 
 
 def _days(text: str, named: list[tuple[Span, Days]], today: date) -> Days | None:
@@ -122,8 +138,6 @@ def _days(text: str, named: list[tuple[Span, Days]], today: date) -> Days | None
             found = _bounded(text, span, days, today)
         stretch = stretch if days.single else days
         end = span[1]
-    if found and named[-1][1].single and not found.single and found.end - today >= HORIZON:
-        return Days(found.first, found.first + HORIZON)
     return found
 
 
@@ -138,6 +152,8 @@ def _inside(days: Days, stretch: Days) -> Days:
 
 
 def _bounded(text: str, span: Span, days: Days, today: date) -> Days:
+    if _WEEK_OF.search(text, 0, span[0]):
+        return Days(days.first, days.first + WEEK)
     opens_range = _THROUGH.match(text, span[1]) or _MOVED.search(text)
     if (after := _AFTER.search(text, 0, span[0])) and not opens_range:
         first = days.end if after[1] else days.first
@@ -152,7 +168,7 @@ def _hours(text: str, clocks: list[Clock], parts: list[Part]) -> tuple[int, int]
     if not clocks or (
         part and re.search(r"\b(?:no|actually|rather)\b", text[clocks[-1].span[1] : part.span[0]])
     ):
-        return part and (part.start, part.end)
+        return (part.start, part.end) if part else None
     last = clocks[-1]
     earlier = clocks[-2] if clocks[1:] else None
     # A part of the day that went with a time since corrected says nothing of the new one.

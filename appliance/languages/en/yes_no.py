@@ -17,21 +17,27 @@ _KINDS = {
     r"invalid|erroneous|disagree|not (?:agree|really|quite|exactly|at all|that|this|now|yet|today|necessary|"
     r"interested|a chance|at th\w+ (?:time|moment))|never(?! mind)|i (?:will )?pass|decline|"
     r"(?:do|would|can) not (?:think|believe|say)(?: so| that| it| this)?(?: (?:is|was|will|would)(?: be)?)?"
-    rf"(?: (?:{_TRUE}|works?))?|do not (?:want|like|need|book|do|cancel|bother|confirm)(?: (?:that|it|to|this))?|"
-    r"(?:absolutely|certainly|definitely|of course|rather|prefer|guess|afraid|seems|better|probably|think) not|"
+    rf"(?: (?:{_TRUE}|works?))?|do not (?:want|like|need|book|do|cancel|bother|confirm)"
+    r"(?: (?:that|it|to|this))?|"
+    r"(?:absolutely|certainly|definitely|of course|rather|prefer|guess|afraid|seems|better|probably|"
+    r"think) not|"
     r"neither|none(?: of (?:those|them|these))?|nothing(?: else| more)?$|"
     r"(?:i|it|that|he|she|we) (?:am|is|do|does|did|was|have|has|will|would|can|are) not$|please do not",
-    "done": r"(?:that|it|this) (?:is|was|will be|would be|should be) (?:all|everything)(?! (?:right|correct|good|true|fine))|"
+    "done": r"(?:that|it|this) (?:is|was|will be|would be|should be) (?:all|everything)"
+    r"(?! (?:right|correct|good|true|fine))|"
     r"i am (?:all )?(?:good|set|done)(?! (?:with|for|to))|nothing (?:else|more)",
     "yes": r"yes+|yeah*|yea+[hp]?|yep+|yup|ya+h?|aye|yessir",
-    "agree": r"(?<!not )(?<!make )(?<!you )sure(?: thing)?|absolutely|definitely|certainly|of course|indeed|exactly|"
-    r"precisely|affirmative|correct|true|accurate|valid|confirmed|confirm(?: it| that)?$|i (?:can )?confirm|agreed?|"
+    "agree": r"(?<!not )(?<!make )(?<!you )sure(?: thing)?|absolutely|definitely|certainly|"
+    r"of course|indeed|exactly|"
+    r"precisely|affirmative|correct|true|accurate|valid|confirmed|confirm(?: it| that)?$|i (?:can )?confirm|"
+    r"agreed?|"
     r"approved?|accept(?:ed|able)?|positive$|the truth|you (?:got it|bet|are right)|go (?:ahead|for it)|"
     r"(?:please|let us) do(?: it| that| so)?$|(?:do|book|take) (?:it|that)|spot on|by all means|10 4|roger|"
     r"i (?:think|believe|guess|suppose) so|(?:that|it) (?:is|seems|sounds|looks) (?:all |about )?right|"
     r"^(?:i|it|he|she) (?:do|am|is|did|would|have|will|can)$|i would (?:like that|love (?:that|to))$",
-    "weak": r"okay|alright|fine|perfect|great|good|excellent|wonderful|lovely|awesome|fantastic|cool|super|mhm|"
-    r"brilliant|right(?! now| away)|works|(?:will|would|should) (?:work|do)|suits(?: me)?|makes sense|"
+    "weak": r"okay|alright|fine|perfect|great|good|excellent|wonderful|lovely|awesome|fantastic|cool|"
+    r"super|mhm|brilliant|right(?! now| away)|works|(?:will|would|should) (?:work|do)|suits(?: me)?|"
+    r"makes sense|"
     r"that is (?:it|me|the one)|^please$",
 }
 _POLARITY = phrases(*(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()))
