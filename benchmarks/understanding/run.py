@@ -2,7 +2,7 @@
 
     python benchmarks/understanding/run.py DATA_FOLDER [--half tune|report] [--only NAME ...] [--misses]
 
-Each public set is halved by a hash of its speaker or dialogue. Rules are tuned on one half; publish the other.
+Each public set is halved by a hash of its speaker or dialogue. Tune on one half; publish the other.
 """
 
 import argparse

@@ -88,7 +88,8 @@ def _readings(parts: list[str], day_first: bool, today: date) -> tuple[date, ...
     ranked: list[tuple[tuple[int, bool], date]] = []
     for cuts, fields in _splits(numbers, 2 if months else 3):
         if months:
-            orders = [(fields[1], *months, fields[0]), (fields[0], *months, fields[1])]
+            (named,) = months
+            orders = [(fields[1], named, fields[0]), (fields[0], named, fields[1])]
         else:
             first, second, last = fields
             orders = [(last, first, second), (last, second, first)][:: -1 if day_first else 1]

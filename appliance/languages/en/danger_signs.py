@@ -99,7 +99,8 @@ EMERGENCY = phrases(
     r"(?:fell|fallen)~(?:roof|ladder|balcony|window|scaffold\w*|down the stairs)|"
     r"(?:bad|severe|serious|major)(?:ly)? (?:burn\w*|injur\w+|scald\w+)|drown(?:ing|ed)",
     # Poison
-    rf"overdos\w+|o ?d(?:'?ed| would)|(?:swallow\w+|drank|drunk|ate|eaten|ingested)~{_POISON}|"
+    r"(?:(?:took|taken) an )?overdos\w+|o ?d(?:'?ed| would)|"
+    rf"(?:swallow\w+|drank|drunk|ate|eaten|ingested)~{_POISON}|"
     r"carbon monoxide|snake ?bit\w*|bitten by a \w*snake",
     r"(?:took|taken|swallowed|ate|eaten|had|gave \w+)(?: way| far)? "
     r"(?:too (?:many|much)|an? (?:whole|entire|handful|bunch|bottle)|the (?:whole|entire)|"

@@ -178,7 +178,7 @@ FORMS: list[tuple[re.Pattern[str], Callable[[Today, re.Match[str]], Days]]] = [
             rf"(?P<origin>now|today|tomorrow|{WEEKDAY})",
             Today.counted,
         ),
-        (rf"(?:in|after) (?:about |around )?{_COUNT} {_UNIT}(?:'? time)?", Today.counted),
+        (rf"(?:in|after) (?:about |around )?{_COUNT} {_UNIT}(?:(?:'s)? time)?", Today.counted),
         (r"(?:the )?day after tomorrow|tomorrow(?:'?s)?|(?:later )?today(?:'s)?", Today.named_day),
         (
             rf"(?:{_PART} )?(?:(?:the )?week after(?: next)?|{_THIS_OR_NEXT} week(?:'s)?(?! end| of))",

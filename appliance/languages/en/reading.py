@@ -27,7 +27,7 @@ _CHANGES = phrases(
 )
 _YEAR_BEGUN = re.compile(r"(?:^|\D)(?:19|20)$")
 # "I have a rash" names dermatology without asking to be put through.
-_IMPLIES_REQUEST = phrases("^is|have|has|got|appointment|visit|slot|come|see|when|where|how|what")
+_IMPLIES_REQUEST = phrases("^is|my(?= _)|have|has|got|appointment|visit|slot|come|see|when|where|how|what")
 
 
 def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) -> Meaning:

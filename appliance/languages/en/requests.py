@@ -91,7 +91,8 @@ _WORDINGS = {
     ),
     Intent.CALLBACK: (
         r"(?:call|ring|phone) (?:me |us )back|(?:a|for|request) call ?back|callback|(?:leave|take) a message|"
-        rf"(?:{_PERSON}|nurse|doctor|them|they|you)(?: to| could| can| please)? (?:call|ring|phone) me|"
+        rf"(?:{_PERSON}|nurse|doctor|them|they|you)(?: to| could| can| please)? (?:call|ring|phone) me"
+        r"(?: back)?|"
         r"return my call|get back to me|give me a (?:call|ring)",
     ),
     Intent.CLINICAL: (

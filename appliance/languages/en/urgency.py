@@ -10,7 +10,8 @@ from appliance.languages.en.utterance import Utterance, phrases
 _SERVICE = (
     r"(?:clinic|unit|ward|cent(?:er|re)|class(?:es)?|course|training|prevention|awareness|support|group|"
     r"survivors?|"
-    r"rehab\w*|nurse|team|specialist|program|research|study|leaflet|poster|brochure|workshop|screening|"
+    r"risk|records?|bereavement|rehab\w*|nurse|team|specialist|program|research|study|leaflet|poster|"
+    r"brochure|workshop|screening|"
     r"follow ?up|"
     r"review|check ?up|appointment|medication|medicine|bill|contact|kits?|hazards?|plan|recovery|fee|"
     r"charges?|ride|detectors?)"
@@ -36,6 +37,7 @@ _HARMLESS = phrases(
     r"(?:dying|die|collapsed|not (?:wak|respond)\w+|(?:gone|going|turning) gr[ae]y)",
     r"chest (?:x ?ray|scan|ct|clinic|infection|physio\w*|freezer)|off my chest|blood pressure|"
     r"lots? of blood (?:tests?|work)",
+    r"in labou?r relations|not wake up (?:early|in time|before|until)",
     r"choked up|die if i (?:have|hear|get)|(?:if|when|case) (?:there is|i have|it is|of) an emergency|"
     r"breath(?:e|ing) (?:\w+ )?(?:through|out of) (?:my|his|her|one|1) (?:nose|nostril)|"
     r"(?:got|been|was) shot down|passed out (?:the |some )?(?:flyers|leaflets|forms)",
@@ -72,9 +74,10 @@ _RECURRING = phrases(
 )
 _CLAUSE = re.compile(r" (?:and|but|so|because) ")
 _PRESENT = r"(?:am|is|are|have(?! had| been seen)|has(?! had)|feels?|feeling|hurts|keeps?)"
-_HAPPENING = re.compile(
-    rf"\b(?:{_PRESENT}|having|(?:can|will) not|not \w+ing|wants?|going to|just|send|need|took|taken|"
-    r"swallowed)\b"
+_HAPPENING = re.compile(rf"\b(?:{_PRESENT}|having|can not|not \w+ing|wants?|going to|send|need|took|taken)\b")
+_LEADS_UP = re.compile(
+    r"\w(?<!you) (?:am|is|are|has|have|got|having|feels?|feeling|just|keeps?|wants? to|going to)"
+    r"(?: (?:an?|some|been|had|really|very|bad|severe|terrible))* $"
 )
 _ABOUT_IT = re.compile(r"\b(?:history of|recover\w+|signs|symptoms|risk of|about|after)\b")
 _SHORT_TURN = 5  # words; nobody says "heart attack" on its own in passing
@@ -89,8 +92,9 @@ def read_urgency(utterance: Utterance) -> Intent | None:
             lead = _clause_before(utterance, sign)
             if _is_denied(utterance, sign) or _is_over(text, lead, sign[0]):
                 continue
-            nearby = " ".join([*lead.split()[-3:], sign[0]])
-            plain = len(utterance.words) <= _SHORT_TURN or _HAPPENING.search(nearby)
+            plain = (
+                len(utterance.words) <= _SHORT_TURN or _HAPPENING.search(sign[0]) or _LEADS_UP.search(lead)
+            )
             recurring = intent is not Intent.SELF_HARM and _RECURRING.search(text) and not _NOW.search(text)
             if intent and plain and not recurring:
                 sure = intent  # harm already done is an emergency first

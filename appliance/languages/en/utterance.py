@@ -108,7 +108,9 @@ class Utterance:
 
 
 def fold_accents(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    """Also writes the digits of other scripts as ours."""
+    bare = (c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return "".join(str(unicodedata.digit(c, c)) for c in bare)
 
 
 def phrases(*patterns: str) -> re.Pattern[str]:

@@ -45,6 +45,7 @@ _AFTER = re.compile(
 _BEFORE = re.compile(r"\b(?:(before|earlier than)|by|until|no later than|not after)(?: the)? $")
 _EVERY_DAY = phrases(r"any (?:morning|afternoon|evening)|mornings|afternoons|evenings")
 _WEEK_OF = re.compile(r"\bweek (?:of|starting|beginning|commencing)(?: the)? $")
+_COUNTED_FROM = re.compile(r"\b(?:(\d\d?)|a|the) (day|week)s? (?:from|after)(?: the)? $")
 _ONWARDS = re.compile(r" (?:or later|or after|onwards?)\b")
 
 
@@ -63,7 +64,7 @@ def read_when(utterance: Utterance, expected: bool, day_first: bool, now: dateti
     spans = sorted([*(span for span, _ in named), *(c.span for c in clocks), *(p.span for p in parts)])
     refused = _refused(utterance, spans)
     wanted = sorted((item for item in named if item[0] not in refused), key=lambda item: item[0])
-    if any(days is None or days.end <= today for _, days in wanted[-1:]):
+    if wanted and wanted[-1][1] is None:
         return None
     clocks = [clock for clock in clocks if clock.span not in refused]
     other_halves = [_other_half(part) for part in parts if not clocks and not part.today]
@@ -71,6 +72,8 @@ def read_when(utterance: Utterance, expected: bool, day_first: bool, now: dateti
     parts = [part for part in parts if part.span not in refused] or other_halves * (len(wanted) == len(named))
 
     days = _days(utterance.text, [(span, days) for span, days in wanted if days], today)
+    if days and days.end <= today:
+        return None
     hours = _hours(utterance.text, clocks, parts)
     if days is None and parts and parts[-1].today:
         days = one_day(today)
@@ -154,6 +157,8 @@ def _inside(days: Days, stretch: Days) -> Days:
 def _bounded(text: str, span: Span, days: Days, today: date) -> Days:
     if _WEEK_OF.search(text, 0, span[0]):
         return Days(days.first, days.first + WEEK)
+    if counted := _COUNTED_FROM.search(text, 0, span[0]):
+        return one_day(days.first + (WEEK if counted[2] == "week" else DAY) * int(counted[1] or 1))
     opens_range = _THROUGH.match(text, span[1]) or _MOVED.search(text)
     if (after := _AFTER.search(text, 0, span[0])) and not opens_range:
         first = days.end if after[1] else days.first
