@@ -14,7 +14,8 @@ import time
 from pathlib import Path
 from threading import Event, Thread
 
-from appliance.errors import EXPLAINED, Problem
+from appliance.errors import Problem
+from appliance.explained import EXPLAINED
 from appliance.records.database import open_database
 from appliance.records.health import report_health
 from appliance.site.settings import Settings

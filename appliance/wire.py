@@ -49,7 +49,7 @@ class LinkToCore:
         while True:
             with socket.socket(socket.AF_UNIX) as link:
                 if link.connect_ex(str(self._path)) == 0:
-                    self._outbox = outbox = queue.SimpleQueue()
+                    self._outbox = outbox = queue.SimpleQueue[object]()
                     threading.Thread(target=_write, args=(link, outbox), daemon=True).start()
                     self._read(link)
                     self._outbox = None

@@ -62,7 +62,7 @@ def read_audio(path: Path) -> Audio:
             rate = sound.streams.audio[0].rate
             planar = av.AudioResampler(format="fltp")
             for frame in sound.decode(audio=0):
-                if frame.time > LONGEST_FILE_SECONDS:
+                if (frame.time or 0) > LONGEST_FILE_SECONDS:
                     raise ModelError(f"{path} is over {LONGEST_FILE_SECONDS} seconds long; cut it shorter.")
                 parts += [part.to_ndarray().mean(axis=0, dtype=np.float32) for part in planar.resample(frame)]
     except (OSError, av.FFmpegError, IndexError) as error:

@@ -59,7 +59,8 @@ def download(url: str, file: Path, progress: Progress) -> None:
     file.touch()
     for attempt in range(1, ATTEMPTS + 1):
         try:
-            return _continue_download(url, file, progress)
+            _continue_download(url, file, progress)
+            break
         except httpx.HTTPError as error:
             refused = isinstance(error, httpx.HTTPStatusError) and error.response.is_client_error
             if refused or attempt == ATTEMPTS:

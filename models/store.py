@@ -77,7 +77,7 @@ def loading(folder: Path, kind: str) -> Iterator[None]:
         yield
     except ModelError:
         raise
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (each library raises its own kinds)
         cause = " ".join(str(error).split())[:160]
         raise ModelError(f"{folder} does not hold a usable {kind} ({cause}); replace its files.") from None
 

@@ -25,7 +25,9 @@ class Registrar:
 
 
 class Account(pj.Account):  # type: ignore[misc]
-    def __init__(self, address: str, registrar: Registrar | None, on_call: Callable[[Call], None]) -> None:
+    def __init__(
+        self, address: str, transport_id: int, registrar: Registrar | None, on_call: Callable[[Call], None]
+    ) -> None:
         super().__init__()
         self.calls: list[Call] = []
         self.registered = registrar is None
@@ -34,6 +36,7 @@ class Account(pj.Account):  # type: ignore[misc]
         self._asked_at, self._retry_at = time.monotonic(), float("inf")
         config = pj.AccountConfig()
         config.idUri = f"sip:wardphone@{address}"
+        config.sipConfig.transportId = transport_id
         transport = config.mediaConfig.transportConfig
         transport.boundAddress = transport.publicAddress = address
         transport.port, transport.portRange = RTP_PORTS
@@ -52,7 +55,6 @@ class Account(pj.Account):  # type: ignore[misc]
 
     def tend(self) -> None:
         """Call after each poll."""
-        # At once: destroying a Call after its id has been reused would hang up the new call.
         self.calls = [call for call in self.calls if not call.over]
         now = time.monotonic()
         if not self.registered and not self.fault and now - self._asked_at > QUIET_SECONDS:
@@ -82,7 +84,7 @@ class Account(pj.Account):  # type: ignore[misc]
             self._registrar.extension,
         )
         if code in (401, 403, 407):
-            return f"{pbx} refused the password for extension {extension}; correct pbx.password or pbx.extension."
+            return f"{pbx} refused the password for {extension}; correct pbx.password or pbx.extension."
         if code == 404:
             return f"{pbx} has no extension {extension}; create it there, or correct pbx.extension."
         if code in (408, 503):

@@ -38,17 +38,31 @@ CONFIG_SITE = """\
 #define PJ_IOQUEUE_MAX_HANDLES 512
 /* Otherwise whoever sends packets to a call's RTP port is sent the call's audio. */
 #define PJMEDIA_TRANSPORT_SWITCH_REMOTE_ADDR 0
+/* Otherwise it asks a name server about our own host name. */
+#define PJ_GETHOSTIP_DISABLE_LOCAL_RESOLUTION 1
 """
-# These two touch Python buffers, so they must keep the GIL.
-KEEP_GIL = "".join(
-    f'%feature("nothreadallow") {method};\n' for method in ("assign_from_bytes", "copy_to_bytearray")
+_BYTES = "  %extend std::vector<unsigned char> {"
+_KEEP_GIL = '%feature("nothreadallow") assign_from_bytes;\n%feature("nothreadallow") copy_to_bytearray;\n'
+PATCHES = (  # the file, what it says, and what it must say
+    # These two touch Python buffers, so they crash without the GIL.
+    ("pjsip-apps/src/swig/pjsua2.i", _BYTES, _KEEP_GIL + _BYTES),
+    # To guess our address it connects a socket to a public one. We tell it our address.
+    ("pjlib/src/pj/sock_common.c", "pj_getipinterface(af, &cp, addr, PJ_FALSE, NULL);", "PJ_ENOTFOUND;"),
+    # Destroying an ended Call hangs up whichever call has its id by then, which may be the very next one.
+    (
+        "pjsip/src/pjsua2/call.cpp",
+        "Call::~Call()\n{",
+        "Call::~Call()\n{ if (id == PJSUA_INVALID_ID || pjsua_call_get_user_data(id) != this) return;",
+    ),
+    # Debian removes this device's non-free source.
+    ("pjmedia/build/Makefile", "bdimad_dev.o", ""),
 )
 STEPS = 5
 
 
 def location(cache_dir: Path) -> Path:
     """Named for the interpreter and the recipe, so that a change to either builds afresh."""
-    recipe = hashlib.sha256(repr((CONFIGURE, CONFIG_SITE, KEEP_GIL)).encode()).hexdigest()[:8]
+    recipe = hashlib.sha256(repr((CONFIGURE, CONFIG_SITE, PATCHES)).encode()).hexdigest()[:8]
     return cache_dir / "pjsua2" / f"{sysconfig.get_config_var('SOABI')}-{recipe}"
 
 
@@ -80,9 +94,9 @@ def build(cache_dir: Path, tarball: Path | None, begin_step: Callable[[str], Non
     source = _unpack(tarball, work)
     version = _version(source / "version.mak")
     begin_step("configuring")
-    if not (source / "build.mak").exists():
-        _patch(source)
+    if not (source / "configured").exists():
         run(source, "./configure", *CONFIGURE)
+        (source / "configured").touch()
     if "PJ_HAS_SSL_SOCK 1" not in (source / "pjlib/include/pj/compat/os_auto.h").read_text():
         shutil.rmtree(source)
         raise SipError("pjsua2 found no OpenSSL headers; install libssl-dev and run `wardphone setup` again.")
@@ -141,7 +155,8 @@ def _unpack(tarball: Path, work: Path) -> Path:
             subprocess.run(
                 ["tar", "-xf", tarball, "-C", draft, "--strip-components=1"], check=True, capture_output=True
             )
-            (draft / "version.mak").stat()
+            _version(draft / "version.mak")
+            _patch(draft)
             draft.rename(source)
     except (OSError, subprocess.CalledProcessError):
         raise SipError(f"{tarball} is not a readable pjproject source archive; name one that is.") from None
@@ -160,13 +175,8 @@ def _version(file: Path) -> str:
 
 def _patch(source: Path) -> None:
     (source / "pjlib/include/pj/config_site.h").write_text(CONFIG_SITE)
-    # Debian removes this device's non-free source.
-    makefile = source / "pjmedia/build/Makefile"
-    makefile.write_text(makefile.read_text().replace("bdimad_dev.o", ""))
-    interface = source / "pjsip-apps/src/swig/pjsua2.i"
-    anchor = "  %extend std::vector<unsigned char> {"
-    if anchor not in interface.read_text():
-        raise SipError(
-            "This pjproject's Python binding has changed shape; pass --pjproject with release 2.17."
-        )
-    interface.write_text(interface.read_text().replace(anchor, KEEP_GIL + anchor))
+    for name, old, new in PATCHES:
+        text = (source / name).read_text()
+        if old not in text:
+            raise SipError(f"{name} has changed in this pjproject; pass --pjproject with release 2.17.")
+        (source / name).write_text(text.replace(old, new))

@@ -54,7 +54,7 @@ class Call(pj.Call):  # type: ignore[misc]
             self._finish()
 
     def transfer(self, number: str) -> None:
-        """Blind transfer. The listener hears the result from the last NOTIFY, since a 202 is only a promise."""
+        """Blind transfer. The result comes with the last NOTIFY: a 202 is only a promise."""
         try:
             self.xfer(f"sip:{quote(number, safe='+*')}@{self._transfer_host}", pj.CallOpParam())
         except pj.Error:

@@ -27,7 +27,7 @@ class Endpoint:
         self._pj = pj.Endpoint()
         self._start()
         try:
-            self._listen(port)
+            transport = self._listen(port)
             network.admit_only((self.address, port), peers)
         except SipError:
             self._pj.libDestroy()
@@ -37,7 +37,7 @@ class Endpoint:
         for codec in self._pj.codecEnum2():
             name = codec.codecId.split("/")[0]
             self._pj.codecSetPriority(codec.codecId, 200 - codecs.index(name) if name in codecs else 0)
-        self.account = Account(self.address, registrar, on_call)
+        self.account = Account(self.address, transport, registrar, on_call)
 
     def poll(self, milliseconds: int) -> None:
         self._pj.libHandleEvents(milliseconds)
@@ -70,16 +70,16 @@ class Endpoint:
         self._pj.libCreate()
         self._pj.libInit(config)
 
-    def _listen(self, port: int) -> None:
+    def _listen(self, port: int) -> int:
         transport = pj.TransportConfig()
         transport.port = port
         transport.boundAddress = transport.publicAddress = self.address
         try:
-            self._pj.transportCreate(pj.PJSIP_TRANSPORT_UDP, transport)
+            return int(self._pj.transportCreate(pj.PJSIP_TRANSPORT_UDP, transport))
         except pj.Error as error:
             cause = (
                 "is in use" if error.status == PJ_OS_ERRORS + errno.EADDRINUSE else f"fails ({error.reason})"
             )
             raise SipError(
-                f"UDP port {port} on {self.address} {cause}; stop what holds it, or choose another with --sip-port."
+                f"UDP port {port} on {self.address} {cause}; free it, or choose another with --sip-port."
             ) from None

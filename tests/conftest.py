@@ -1,4 +1,5 @@
 import os
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,39 @@ def recordings():
     if not DATA.is_dir():
         pytest.skip(f"the public recordings are not in {DATA}")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips with the reason, except in CI, where nothing may skip for want of root or a download."""
+
+    def check(condition, reason):
+        if not condition:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(autouse=True)
+def slow_tests_need_setup(request):
+    if request.node.get_closest_marker("slow"):
+        request.getfixturevalue("installed")
+
+
+@pytest.fixture(scope="session")
+def installed(require):
+    """Settings whose cache holds pjsua2 and the models."""
+    from appliance.installing import is_installed
+
+    settings = load_settings(demo=True)
+    require(is_installed(settings), "the models are not downloaded; run `make setup`")
+    return settings
+
+
+@pytest.fixture(scope="session")
+def say(installed):
+    """Turns a script into the second voice's speech."""
+    from appliance.lab.clips import spoken
+    from appliance.lab.experiment import caller_voice
+
+    return cache(partial(spoken, caller_voice(installed)))

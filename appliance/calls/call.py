@@ -64,7 +64,8 @@ class Call:
         self._policy, self._guard = resolve(policy, greeting.turn), e.Guard.EAGER
         self._machine = TurnMachine(self._policy)
         self._tape = Tape()
-        self._move, self._lines_heard = greeting, None  # the last move that the caller has been given
+        self._move = greeting  # the last that the caller has been given
+        self._lines_heard: int | None = None
         self._owed: tuple[Line, ...] = ()
         self._turn: _Turn | None = _Turn(1, 0, greeting, None)
         self._planned: tuple[object, asyncio.Task[_Plan]] | None = None
@@ -285,7 +286,7 @@ class Call:
             self.abandon(error)
 
     def abandon(self, error: BaseException) -> None:
-        """Media apologises and sends the caller to staff. The error's message could quote them, so omit it."""
+        """Media apologises and sends the caller to staff. The error's message may quote them, so omit it."""
         if not self._leaving:
             self._leaving = True
             place = traceback.extract_tb(error.__traceback__)[-1]

@@ -24,6 +24,7 @@ def converse(caller: Speaker, clips: list[Clip], done: Callable[[], None] = lamb
     caller.wait_until(lambda: heard.last_sound > caller.now - 0.03, 1)
     for index, clip in enumerate(clips):
         phrases = caller.say(clip)
+        caller.wait_for_reply()
         caller.listen(FINISHED_AFTER)
         gap = heard.gap(phrases[-1])
         stop = "" if index else f"stopped in {1000 * heard.stop_time(phrases[0]):.0f} ms, "

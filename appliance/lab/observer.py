@@ -3,6 +3,8 @@
 A packet's audio is taken to begin at the moment that it is sent or arrives.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from models.audio import TELEPHONE_RATE, Samples, frame_decibels
@@ -36,7 +38,7 @@ class Observer:
         return sum(max(0.0, min(end, last) - max(start, first)) for first, last in self.sounds)
 
     def stop_time(self, caller: Span) -> float:
-        """From the caller's first sound to the agent's last. Starting again over the caller is not stopping."""
+        """From the caller's first sound to the agent's last. To start again over them is not to stop."""
         silent_from = caller[0]
         for start, end in self.sounds:
             if end > caller[0] and (start < caller[1] or start - silent_from < SAME_REPLY):
@@ -51,4 +53,4 @@ class Observer:
 
     def cuts(self, phrases: list[Span]) -> list[bool]:
         """For each pause, whether the agent is audible between its start and the end of the next phrase."""
-        return [self.audible_seconds(a[1], b[1]) > 0 for a, b in zip(phrases, phrases[1:], strict=False)]
+        return [self.audible_seconds(a[1], b[1]) > 0 for a, b in pairwise(phrases)]

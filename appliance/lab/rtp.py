@@ -25,9 +25,9 @@ class Stream:
         self.payload_type, name, self._rate = CODECS[codec]
         self._encoder: Any = av.CodecContext.create(name, "w")
         self._decoder: Any = av.CodecContext.create(name, "r")
-        self._encoder.format = "s16"
+        context: Any
         for context in (self._encoder, self._decoder):
-            context.sample_rate, context.layout = self._rate, "mono"
+            context.sample_rate, context.layout, context.format = self._rate, "mono", "s16"
         self._source = random.getrandbits(32)
         self._sequence = self._timestamp = 0
 

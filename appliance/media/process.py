@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 UNAVAILABLE = 503
 CORE_SILENCE = 2.5  # seconds
-COLLECT_EVERY = 30.0
+COLLECT_EVERY = 10.0
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +51,10 @@ class Media:
         self._core_heard = 0.0
         self._reported: m.Registration | None = None
         self._logged: str | None = None
-        pbx = settings.pbx
-        registrar = pbx and Registrar(**pbx.model_dump() | {"password": pbx.password.get_secret_value()})
+        registrar = None
+        if pbx := settings.pbx:
+            password = pbx.password.get_secret_value()
+            registrar = Registrar(pbx.host, pbx.port, pbx.extension, password, pbx.expires, pbx.retry)
         self._endpoint = Endpoint(settings.sip.port, settings.sip.codecs, registrar, self._incoming)
         self._core = LinkToCore(core, self._from_core, self._core_lost)
 
@@ -72,7 +74,8 @@ class Media:
         self._endpoint.close()
 
     def _incoming(self, call: "Call") -> None:
-        if not self._core_alive() or len(self._lines) >= self._settings.sip.max_calls:
+        live = sum(not line.over for line in self._lines.values())
+        if not self._core_alive() or live >= self._settings.sip.max_calls:
             return call.end(UNAVAILABLE)
         line = Line(uuid.uuid4().hex, self._vad.stream(), self._core.send, self._orders.put)
         call.listener = self._lines[line.call] = line

@@ -2,11 +2,20 @@
 
 import difflib
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from appliance.errors import Problem
@@ -25,12 +34,19 @@ class Section(BaseModel):
 
 
 class Pbx(Section):
-    host: str = Field(pattern=r"^[A-Za-z0-9.-]+$")
+    host: str
     port: Port = 5060
     extension: str = Field(pattern=r"^[\w.+-]+$")
     password: SecretStr
     expires: int = Field(300, ge=10, le=86400)
     retry: int = Field(10, ge=1, le=3600)
+
+    @field_validator("host")
+    @classmethod
+    def _host_alone(cls, host: str) -> str:
+        if not re.fullmatch(r"[A-Za-z0-9.-]+", host.strip()):
+            raise ValueError("give a name or IPv4 address alone; the port goes in pbx.port")
+        return host.strip()
 
 
 class Sip(Section):
@@ -99,7 +115,8 @@ def load_settings(
     try:
         return Settings(**values)
     except ValidationError as error:
-        raise Problem("\n".join(_explain(fault, path, environment) for fault in error.errors())) from None
+        faults = {fault["loc"][:2]: fault for fault in reversed(error.errors())}.values()  # one a setting
+        raise Problem("\n".join(_explain(fault, path, environment) for fault in faults)) from None
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -115,8 +132,8 @@ def _read(path: Path) -> dict[str, Any]:
         ) from None
     # A relative path in the file starts at the file, wherever the command is run.
     for table, names in ((values, _PATHS), (values.get("models"), Models.model_fields)):
-        for name in names if isinstance(table, dict) else ():
-            if isinstance(table.get(name), str):
+        for name in names:
+            if isinstance(table, dict) and isinstance(table.get(name), str):
                 table[name] = path.parent / Path(table[name]).expanduser()
     return values
 

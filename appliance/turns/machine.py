@@ -25,6 +25,7 @@ from appliance.turns.utterance import Utterance
 LOOK_OVER_AGENT = 1.2  # how often unbroken sound is recognised
 LOOK_WHILE_LISTENING = 3.0
 PREPARE_AHEAD = 1.2  # earlier than this, speculation mostly takes the cores from the next recognition
+BREATH = 0.34  # after a backchannel, in case it was the "yes" of "yes, but"
 URGENT_PAUSE = 1.0
 URGENT_TALK = 2.0  # an emergency does not wait for the caller to draw breath
 KEY_LULL = 3.0
@@ -193,13 +194,12 @@ class TurnMachine:
                 return self._drop(reply, reason)
         elif verdict is Verdict.KEEP:
             return None
-        waiting = (
-            verdict is Verdict.HOLD and self._now < utterance.end + self._policy.false_interruption_timeout
-        )
-        # Sound that goes on is judged by what has been recognised of it. Words get longer to become a request.
+        hold = self._policy.false_interruption_timeout if verdict is Verdict.HOLD else BREATH
+        waiting = utterance.cue is not Cue.NOISE and self._now < utterance.end + hold
+        # Unending sound is judged by what has been recognised of it. Words get longer to become a request.
         enough = LOOK_OVER_AGENT if utterance.cue is Cue.NOISE or not reply.paused else LOOK_WHILE_LISTENING
         if (utterance.settled and not (waiting and reply.paused)) or (
-            utterance.recognised_to - utterance.start >= (BABBLE_TURN if waiting else enough)
+            utterance.recognised_to - utterance.start >= (BABBLE_TURN if verdict is Verdict.HOLD else enough)
         ):
             self._dismiss(reply, utterance, reason)
         return None

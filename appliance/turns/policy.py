@@ -16,6 +16,8 @@ PRESETS: dict[str, dict[str, float]] = {
     },
 }
 
+_DELAYS = ("min_delay", "whole_delay", "max_delay")
+
 
 class TurnPolicy(BaseModel):
     """Times are in seconds. The defaults are the `balanced` preset."""
@@ -47,21 +49,26 @@ class TurnPolicy(BaseModel):
         return self
 
 
-def resolve(*layers: TurnPolicy) -> TurnPolicy:
-    """The policy in force. Each layer changes only what it names, and a later layer wins."""
-    policy = TurnPolicy()
-    for layer in layers:
-        named = layer.model_dump(exclude_unset=True)
-        if "preset" in named:
-            defaults = TurnPolicy().model_dump(
-                include={name for preset in PRESETS.values() for name in preset}
-            )
-            policy = policy.model_copy(update=defaults | PRESETS[layer.preset])
-        policy = policy.model_copy(update=named)
-        low, high, whole = policy.min_delay, policy.max_delay, policy.whole_delay
-        if "min_delay" in named:  # a named floor holds for whole values too
-            high, whole = max(high, low), max(low, named.get("whole_delay", low))
-        policy = policy.model_copy(
-            update={"min_delay": min(low, high), "max_delay": high, "whole_delay": min(whole, high)}
-        )
-    return policy
+def resolve(site: TurnPolicy, step: TurnPolicy | None = None) -> TurnPolicy:
+    """The policy in force. The site's settings lie over its preset, and the step's over those."""
+    policy = _changed(TurnPolicy(), site)
+    if step is None:
+        return policy
+    # A step's min_delay is a floor under every wait. It does not make a patient site hasty.
+    below = _changed(policy, TurnPolicy(**step.model_dump(exclude_unset=True, exclude={"min_delay"})))
+    floors = {name: max(step.min_delay, getattr(below, name)) for name in _DELAYS}
+    return below.model_copy(update=floors) if "min_delay" in step.model_fields_set else below
+
+
+def _changed(policy: TurnPolicy, layer: TurnPolicy) -> TurnPolicy:
+    named = layer.model_dump(exclude_unset=True)
+    if "preset" in named:
+        defaults = TurnPolicy().model_dump(include={name for preset in PRESETS.values() for name in preset})
+        policy = policy.model_copy(update=defaults | PRESETS[layer.preset])
+    policy = policy.model_copy(update=named)
+    low, high, whole = policy.min_delay, policy.max_delay, policy.whole_delay
+    if "min_delay" in named:  # a site's own floor holds for whole values too
+        high, whole = max(high, low), named.get("whole_delay", low)
+    return policy.model_copy(
+        update={"min_delay": min(low, high), "max_delay": high, "whole_delay": min(whole, high)}
+    )

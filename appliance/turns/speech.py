@@ -12,6 +12,7 @@ UNVOICED_FRAMES = 12  # a sound that tripped the reflex may be the "s" of "stop"
 WARY_FRAMES = 12
 HYSTERESIS = 0.6  # speech starts and goes on at this share of the VAD threshold, and is certain above it
 QUIETEST = -54.0  # dBFS
+SOUNDING = -48.0  # dBFS
 ABOVE_NOISE = 5.0  # dB
 BELOW_PEAK = 35.0  # dB; further down is the room ringing, or breath
 NOISE_RISE = 0.2  # dB a frame
@@ -63,6 +64,8 @@ class SpeechDetector:
             stretch.peak = max(stretch.peak, score)
             stretch.voiced += 1
             stretch.certain += score >= self.policy.vad_threshold
+        elif audible and stretch.voiced and level > max(SOUNDING, stretch.loudest - BELOW_PEAK):
+            stretch.end = at  # the "s" of "yes": every wait counts from the caller's last sound
         if not echo and self._stops(stretch, score):
             self.stopping_onset = self._onset
         if stretch.quiet < (PAUSE_FRAMES if stretch.voiced else BLIP_FRAMES):

@@ -132,7 +132,7 @@ class RigCall(Speaker):
 
     def _pass(self, frame):
         sent = self.now
-        self._hear(sent, from_pcm(self.line.transmit()))
+        self._hear(sent + PERIOD, from_pcm(self.line.transmit()))  # as through pjsua's buffer
         self.line.receive(to_pcm(frame))
         self.now += PERIOD
         self._loop.run_until_complete(self._step())
