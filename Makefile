@@ -2,7 +2,7 @@
 CACHE := $(or $(WARDPHONE_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wardphone)
 UV := $(CACHE)/uv/bin/uv
 BIN := .venv/bin
-APT := scripts/apt-install
+APT := sh appliance/apt-install.sh
 DATA ?= ../shared/data
 
 .PHONY: demo setup test quick lint bench lock

@@ -1,8 +1,6 @@
 """Fills the cache with all that serving needs: pjsua2, the models, the LLM's prefixes and fixed phrases."""
 
 import fcntl
-import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -20,6 +18,8 @@ from models.catalogue import DEFAULT_PROFILE, Role
 from models.fetch import fetch
 from models.tts import Voice
 from sip import build
+
+APT_INSTALL = Path(__file__).with_name("apt-install.sh")
 
 console = Console(stderr=True, highlight=False, markup=False)
 
@@ -50,8 +50,8 @@ def _install(settings: Settings, pjproject: Path | None) -> None:
         console.print("To build: pjsua2, which takes 2 to 4 minutes.")
     for model in (DEFAULT_PROFILE[role] for role in roles):
         console.print(f"To download: {model.name}, {model.megabytes} MB ({model.licence}).")
-    if building:
-        _install_system_packages()
+    if building and subprocess.run(["sh", APT_INSTALL, *build.SYSTEM_PACKAGES]).returncode:
+        raise Problem("pjsua2 cannot be built without those packages; install them, and run this again.")
     with Progress(*Progress.get_default_columns()[:3], TimeElapsedColumn(), console=console) as progress:
         if building:
             task = progress.add_task("pjsua2", total=build.STEPS + 1)
@@ -86,21 +86,3 @@ def _prepare_site(settings: Settings, progress: Progress) -> None:
         voice = Voice(model_store(settings).folder("tts"), THREADS)
         for spoken in progress.track(missing, description="fixed phrases"):
             phrasebook.add(spoken, voice.say(spoken))
-
-
-def _install_system_packages() -> None:
-    if not shutil.which("dpkg-query"):
-        return  # not Debian: the build's log names whatever is missing
-    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package}\n", *build.SYSTEM_PACKAGES]
-    present = subprocess.run(query, capture_output=True, text=True).stdout.splitlines()
-    missing = [package for package in build.SYSTEM_PACKAGES if f"installed {package}" not in present]
-    if not missing and build.debian_mirror():
-        return
-    console.print(f"To install with apt, as root: {' '.join(missing) or 'its package lists'}.")
-    sudo = ["sudo"] if os.geteuid() and shutil.which("sudo") else []
-    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
-    for command in (["update"], ["install", "--no-install-recommends", *missing]):
-        if subprocess.run([*apt, *command], stdout=subprocess.DEVNULL).returncode and command[0] == "install":
-            raise Problem(
-                f"Packages are missing; as root, run: apt-get update; apt-get install {' '.join(missing)}"
-            )

@@ -116,7 +116,7 @@ def build(cache_dir: Path, tarball: Path | None, begin_step: Callable[[str], Non
     shutil.rmtree(work)
 
 
-def debian_mirror() -> str | None:
+def _debian_mirror() -> str | None:
     """The one that this machine already uses."""
     command = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
     found = shutil.which("apt-get") and subprocess.run(command, capture_output=True, text=True).stdout.split()
@@ -127,7 +127,7 @@ def _debian_source(work: Path, run: Callable[..., None]) -> Path:
     """Debian sid's asterisk source carries a current pjproject, and apt checks its signature."""
     pattern = "*orig-Xpjproject.tar.*"
     keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
-    if not (mirror := debian_mirror()):
+    if not (mirror := _debian_mirror()):
         raise SipError("apt knows no Debian mirror; run `apt-get update`, or pass --pjproject TARBALL.")
     (work / "sources.list").write_text(f"deb-src [signed-by={keyring}] {mirror} sid main\n")
     (work / "lists/partial").mkdir(parents=True, exist_ok=True)

@@ -141,10 +141,10 @@ class Call:
         )
         text = f"{earlier} {await self._services.inference.run(self.id, work, self._priority)}".strip()
         self._tape.recognised(look, text)
-        if look.thorough and text:
+        meaning = reception.understander.read(text, expectation, reception.now())
+        # Words that may be set aside, or left to wait for long, could be an emergency that only the LLM sees.
+        if not meaning.settled and (look.thorough or meaning.completeness is Completeness.HOLD):
             meaning = await reception.understand(text, expectation)
-        else:
-            meaning = reception.understander.read(text, expectation, reception.now())
         if self._planned and text and self._planned[0] != self._key("speech", text):
             self._planned[1].cancel()
         self._post(_transcribed(self._tape.now, look.look, text, meaning, expectation))

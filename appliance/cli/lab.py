@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,6 +17,9 @@ def run(
     data: Annotated[Path | None, Option(help="A folder of public recordings, to add real callers.")] = None,
     most: Annotated[int | None, Option(min=1, help="At most this many scenarios from each group.")] = None,
     repeats: Annotated[int, Option(min=1, max=100)] = 1,
+    at_once: Annotated[
+        int, Option(min=1, max=8, help="Calls at once. Above 1 is quicker, and adds load.")
+    ] = 1,
     codec: Literal["PCMU", "PCMA", "G722"] = "PCMU",
     noise: Annotated[float, Option(min=-100, max=-10, help="Hiss on the line, in dBFS.")] = -100,
     echo: Annotated[
@@ -31,7 +35,7 @@ def run(
     from appliance.lab.experiment import all_scenarios, run_experiment
     from appliance.lab.scenarios import choose
     from appliance.lab.speaker import Channel
-    from appliance.lab.trials import System, lab_appliance
+    from appliance.lab.trials import System, lab_appliance, run_trials
     from appliance.site.settings import load_settings
 
     variants = {text: _variant(text) for text in policy or ["balanced"]}
@@ -40,7 +44,9 @@ def run(
     with lab_appliance(settings) as appliance:
         systems = [System(name, appliance.address, lab, appliance) for name, lab in variants.items()]
         plan = [(system, scenario) for system in systems for scenario in scenarios] * repeats
-        run_experiment(plan, Channel(codec, noise, echo, loss=loss, jitter=jitter, seed=seed), out)
+        channel = Channel(codec, noise, echo, loss=loss, jitter=jitter, seed=seed)
+        conditions = {"line": asdict(channel), "calls at once": at_once}
+        run_experiment(run_trials(plan, channel, at_once), len(plan), out, conditions)
 
 
 def _variant(text: str) -> dict[str, Any]:

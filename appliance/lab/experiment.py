@@ -2,8 +2,7 @@
 
 import os
 import platform
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,7 @@ from appliance.errors import Problem
 from appliance.inference.loading import THREADS, model_store
 from appliance.lab.report import table, write_report
 from appliance.lab.scenarios import Scenario, from_recordings, scripted
-from appliance.lab.speaker import Channel
-from appliance.lab.trials import System, Trial, run_trials
+from appliance.lab.trials import Trial
 from appliance.site.settings import Settings
 from models.tts import Voice
 
@@ -30,8 +28,8 @@ def all_scenarios(settings: Settings, data: Path | None) -> list[Scenario]:
 
 
 def run_experiment(
-    plan: Sequence[tuple[System, Scenario]], channel: Channel, out: Path, notes: Mapping[str, Any] = {}
-) -> list[Trial]:
+    trials_to_run: Iterator[Trial], count: int, out: Path, conditions: Mapping[str, Any]
+) -> None:
     """An interrupted run still reports the trials that it finished."""
     folder = out / f"{datetime.now():%Y-%m-%d-%H%M%S}"
     try:
@@ -41,13 +39,12 @@ def run_experiment(
     trials: list[Trial] = []
     try:
         with Progress(console=Console(stderr=True)) as progress:
-            task = progress.add_task(f"{len(plan)} calls", total=len(plan))
-            for trial in run_trials(plan, channel):
+            task = progress.add_task(f"{count} calls", total=count)
+            for trial in trials_to_run:
                 trials.append(trial)
                 progress.advance(task)
     finally:
         machine = f"{len(os.sched_getaffinity(0))} cores, {platform.machine()}"
-        write_report(folder, trials, {"machine": machine, "line": asdict(channel), **notes})
+        write_report(folder, trials, {"machine": machine, **conditions})
     Console().print(table(trials))
     print(f"The report is {folder / 'report.html'}, with results.json beside it.")
-    return trials

@@ -21,6 +21,9 @@ SLOW_PACE = 0.85
 YES_NO = "yes_no"  # the lab site's own dialled name
 LONGEST_BARGE_IN = 2.0  # seconds
 
+Expect = Literal["turn", "stop", "go on", "pause"]
+OVERLAPS: dict[str, Expect] = {"words": "pause", "stop": "stop", "backchannel": "go on"}
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -29,7 +32,7 @@ class Scenario:
     clip: Clip
     dialled: str = "visiting"
     # A turn is said after a question. The others are said over the agent, which should then do as they say.
-    expect: Literal["turn", "stop", "go on", "pause"] = "turn"
+    expect: Expect = "turn"
 
 
 def scripts(language: str) -> dict[str, Any]:
@@ -55,9 +58,7 @@ def scripted(voice: Voice, language: str) -> Iterator[Scenario]:
         yield Scenario("short answer", text, spoken(voice, text), YES_NO)
     for kind, texts in script["overlaps"].items():
         for text in texts:
-            yield Scenario(
-                kind, text, spoken(voice, text), expect="go on" if kind == "backchannel" else "stop"
-            )
+            yield Scenario(kind, text, spoken(voice, text), expect=OVERLAPS[kind])
 
 
 def from_recordings(data: Path) -> Iterator[Scenario]:
@@ -123,5 +124,5 @@ def choose(scenarios: list[Scenario], groups: list[str], most: int | None, seed:
         if group not in known:
             raise Problem(f"There is no group {group!r}; choose from: {', '.join(known)}.")
         members = [scenario for scenario in scenarios if scenario.group == group]
-        chosen += random.Random(seed).sample(members, min(most or len(members), len(members)))
+        chosen += random.Random(seed).sample(members, len(members))[:most]
     return chosen

@@ -5,6 +5,7 @@ import random
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,8 +25,8 @@ from appliance.site.settings import DEMO_SITE, Settings
 
 # In seconds.
 REPLY_WITHIN = 6.5  # longer than any policy's wait, and shorter than the prompt after silence
-WATCH = 4.5  # after a sound made over the agent
-WENT_ON = 2.4  # of speech in that time is more than the short question that follows an interruption
+WATCH = 8.0  # after a sound made over the agent
+WENT_ON = 3.5  # of speech in that time is more than the short question that follows an interruption
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,11 @@ class System:
     name: str
     address: Address
     lab: Mapping[str, Any] = field(default_factory=dict)  # the demo's per-call settings
-    appliance: Appliance | None = None  # its record says which turns needed the LLM, and nothing else
+    appliance: Appliance | None = None  # for its record, which gives no timing
+    one_call: bool = False  # it takes one at a time
+
+
+Plan = Sequence[tuple[System, Scenario]]
 
 
 @dataclass(frozen=True)
@@ -77,19 +82,33 @@ def write_lab_site(site: Path) -> None:
         (site / file).write_text(yaml.safe_dump(content))
 
 
-def run_trials(plan: Sequence[tuple[System, Scenario]], channel: Channel) -> Iterator[Trial]:
+def run_trials(plan: Plan, channel: Channel, at_once: int = 1) -> Iterator[Trial]:
     """In shuffled order, so that a slow minute on the machine falls on every system alike."""
     chance = random.Random(channel.seed)
-    for system, scenario in chance.sample(plan, len(plan)):
-        yield run_trial(system, scenario, replace(channel, seed=chance.getrandbits(32)))
+    waiting = [
+        (*pair, replace(channel, seed=chance.getrandbits(32))) for pair in chance.sample(plan, len(plan))
+    ]
+    under_way: dict[Future[Trial], System] = {}
+    with ThreadPoolExecutor(at_once) as pool:
+        while waiting or under_way:
+            busy = [system for system in under_way.values() if system.one_call]
+            free = next((index for index, call in enumerate(waiting) if call[0] not in busy), None)
+            if free is not None and len(under_way) < at_once:
+                system, scenario, line = waiting.pop(free)
+                under_way[pool.submit(run_trial, system, scenario, line)] = system
+            else:
+                del under_way[done := next(as_completed(under_way))]
+                yield done.result()
 
 
 def run_trial(system: System, scenario: Scenario, channel: Channel) -> Trial:
     number, headers = uuid.uuid4().hex, {LAB_HEADER: json.dumps(system.lab)} if system.lab else {}
     with Caller(system.address, scenario.dialled, channel, number=number, headers=headers) as caller:
         trial = measure(caller, system.name, scenario, channel.seed)
-    if system.appliance and scenario.expect == "turn":
-        events = system.appliance.events(number)
+    events = system.appliance.events(number) if system.appliance else []
+    if scenario.expect == "go on" and any(event["event"] == "Drop" for event in events):
+        return replace(trial, went_on=False, gap=None)  # a long new reply can pass for the old one
+    if events and scenario.expect == "turn":
         turns = [event["text"] for event in events if event["event"] == "Commit"][-1:]
         return replace(trial, llm=any(e["event"] == "LlmAnswered" and e["text"] in turns for e in events))
     return trial
@@ -133,8 +152,14 @@ def _talk_over(caller: Speaker, scenario: Scenario, chance: random.Random) -> di
     if scenario.expect == "pause":
         caller.wait_until(lambda: heard.last_sound < caller.now - 0.45, WATCH)
         return {"stop": heard.stop_time(phrases[0])}
-    caller.wait_until(lambda: heard.audible_seconds(end, caller.now) > WENT_ON, end + WATCH - caller.now)
-    went_on = heard.audible_seconds(end, caller.now) > WENT_ON
+
+    def gone_on() -> bool:
+        return heard.audible_seconds(end, caller.now) > WENT_ON
+
+    caller.wait_until(
+        lambda: gone_on() or end + 1 < heard.last_sound < caller.now - 1.5, end + WATCH - caller.now
+    )
+    went_on = gone_on()
     if scenario.expect == "stop":
         return {"stop": heard.stop_time(phrases[0]), "went_on": went_on}
     again = next((max(0.0, first - end) for first, last in heard.sounds if last > end + 0.15), None)

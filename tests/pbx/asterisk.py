@@ -12,11 +12,11 @@ ADDRESS = ("127.0.0.1", 5060)
 EXTENSION, PASSWORD = "6001", "a fictional secret"
 CLONE_NEWNET = 0x40000000
 
-MODULES = """res_pjproject res_sorcery_config res_sorcery_memory res_sorcery_astdb res_pjsip res_pjsip_session
-res_pjsip_pubsub res_pjsip_registrar res_pjsip_authenticator_digest res_pjsip_endpoint_identifier_user
-res_pjsip_sdp_rtp res_pjsip_refer res_pjsip_caller_id res_rtp_asterisk res_timing_timerfd chan_pjsip codec_ulaw
-codec_alaw codec_g722 codec_resample bridge_simple bridge_softmix pbx_config app_dial app_playtones app_verbose
-res_http_websocket res_geolocation res_statsd"""
+MODULES = """res_pjproject res_sorcery_config res_sorcery_memory res_sorcery_astdb res_pjsip
+res_pjsip_session res_pjsip_pubsub res_pjsip_registrar res_pjsip_authenticator_digest
+res_pjsip_endpoint_identifier_user res_pjsip_sdp_rtp res_pjsip_refer res_pjsip_caller_id res_rtp_asterisk
+res_timing_timerfd chan_pjsip codec_ulaw codec_alaw codec_g722 codec_resample bridge_simple bridge_softmix
+pbx_config app_dial app_playtones app_verbose res_http_websocket res_geolocation res_statsd"""
 
 FILES = {
     "modules.conf": "[modules]\nautoload=no\n" + "".join(f"load={name}.so\n" for name in MODULES.split()),
