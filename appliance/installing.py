@@ -21,7 +21,7 @@ from sip import build
 
 APT_INSTALL = Path(__file__).with_name("apt-install.sh")
 
-console = Console(stderr=True, highlight=False, markup=False)
+console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
 
 
 def is_installed(settings: Settings) -> bool:
@@ -78,9 +78,9 @@ def _fetch_with_bar(settings: Settings, role: Role, progress: Progress) -> None:
 def _prepare_site(settings: Settings, progress: Progress) -> None:
     site = load_site(settings.site)
     language = load_language(site.language)
-    task = progress.add_task("the LLM's prefix (up to a minute)", total=1)
-    load_llm(settings, language)
-    progress.advance(task)
+    task = progress.add_task("preparing the LLM (3 to 5 minutes, once)", total=1)
+    load_llm(settings, language, lambda share: progress.update(task, completed=share))
+    progress.update(task, completed=1)
     phrasebook = Phrasebook(settings)
     if missing := phrasebook.load(line.spoken for line in Dialogue(site, language).script.fixed_lines()):
         voice = Voice(model_store(settings).folder("tts"), THREADS)

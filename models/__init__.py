@@ -6,6 +6,9 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+# By default a waiting OpenMP thread spins for milliseconds. When other work has its partner's core,
+# one answer then takes many seconds.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 class ModelError(Exception):

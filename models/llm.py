@@ -7,7 +7,6 @@ probe to the prompt's examples, on whichever model is in the folder.
 import ctypes
 import hashlib
 import logging
-import os
 import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Mapping
@@ -58,9 +57,6 @@ class Llm:
     """Not thread-safe. One prefix is in memory at a time; a question with another prompt loads its own."""
 
     def __init__(self, folder: Path, cache: Path, threads: int) -> None:
-        # OpenMP reads this as it loads. By default a waiting thread spins for milliseconds, and when other
-        # work has taken its partner's core, one answer takes many seconds.
-        os.environ.setdefault("GOMP_SPINCOUNT", "3000")
         import llama_cpp
 
         files = sorted(folder.glob("*.gguf"))

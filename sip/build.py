@@ -136,6 +136,7 @@ def _debian_source(work: Path, run: Callable[..., None]) -> Path:
         "Dir::Etc::sourceparts": "/dev/null",
         "Dir::State::lists": work / "lists",
         "Dir::Cache": work,
+        "Acquire::Check-Valid-Until": "false",  # a mirror may lag; the signature and OLDEST still hold
     }
     apt = ["apt-get", *(f"-o{name}={value}" for name, value in private.items())]
     run(work, *apt, "update")

@@ -1,7 +1,9 @@
 """Loads each model from where the settings say that it is."""
 
+import logging
 import os
 import tomllib
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -18,6 +20,8 @@ from models.stt import Bias, Whisper
 
 THREADS = min(len(os.sched_getaffinity(0)), 8)
 
+log = logging.getLogger(__name__)
+
 
 def model_store(settings: Settings) -> ModelStore:
     return ModelStore(settings.cache_dir, dict(settings.models))
@@ -27,9 +31,16 @@ def load_recogniser(settings: Settings, language: Language) -> Whisper:
     return Whisper(model_store(settings).folder("stt"), language.code, THREADS)
 
 
-def load_llm(settings: Settings, language: Language) -> Llm:
+def _warn_once() -> Callable[[float], None]:
+    warn = cache(
+        lambda: log.warning("Preparing the LLM, which takes some minutes; `wardphone setup` does it ahead.")
+    )
+    return lambda _: warn()
+
+
+def load_llm(settings: Settings, language: Language, progress: Callable[[float], None] | None = None) -> Llm:
     llm = Llm(model_store(settings).folder("llm"), settings.cache_dir / "prefixes", THREADS)
-    llm.prepare(prompts(language))
+    llm.prepare(prompts(language), progress or _warn_once())
     return llm
 
 

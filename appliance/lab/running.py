@@ -19,7 +19,7 @@ from appliance.records.calls import call_events, recent_calls
 from appliance.records.database import open_database
 from appliance.site.settings import PREFIX, Settings, load_settings
 
-READY_WITHIN = 240  # seconds; a first start may have to compute the LLM's prefix
+READY_WITHIN = 900  # seconds; a first start may have to prepare the LLM
 
 
 @dataclass

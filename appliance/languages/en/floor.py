@@ -23,6 +23,10 @@ _BACKCHANNEL = re.compile(
     r"(?: |$))+"
 )
 _STOP = phrases(r"no(?! problem| worries)|nope|nah|wrong|excuse me|sorry|actually|hello|hey|help|cancel")
+_OPENER = re.compile(r"(?:i am )?sorry|excuse me|what")  # a request to repeat, or the start of a turn
+_QUESTION = phrases(
+    r"wh(?:at|en|ere|ich|o|ether)|how|if|tell me|(?:do|does|is|are|can|could) (?:you|i|there)"
+)
 _ENDS_HOLDING = phrases(
     rf"(?:{HOLD})(?: (?:please|okay|here|sorry|thanks|now|for me|a (?:second|minute|moment)|while i .*))*$"
 )
@@ -99,7 +103,11 @@ def completeness(
         return Completeness.PARTIAL
     if _SELDOM_LAST.search(text) and not taken and not _STRANDED.search(text):
         return Completeness.PARTIAL
-    if meaning.intent in _COMMANDS:
+    if _OPENER.fullmatch(text):
+        found = Completeness.UNSURE
+    elif meaning.intent is Intent.GOODBYE:
+        found = Completeness.FINISHED  # a hang-up cannot be undone, so the turn model has its say
+    elif meaning.intent in _COMMANDS:
         found = Completeness.WHOLE
     found = found or _of_sentence(utterance, meaning)
     # The recogniser's full stop means nothing, but it seldom trails off after a finished turn.
@@ -139,6 +147,9 @@ def _of_digits(digits: str, lengths: tuple[int, ...]) -> Completeness:
 
 
 def _of_sentence(utterance: Utterance, meaning: Meaning) -> Completeness:
+    asks = meaning.settled or utterance.written.endswith("?") or _QUESTION.search(utterance.text)
+    if meaning.intent is Intent.QUESTION and not asks:
+        return Completeness.UNSURE  # "my address is..." only mentions a topic
     if meaning.intent not in (None, Intent.GREETING, Intent.WAIT):
         return Completeness.FINISHED
     states = meaning.settled and (meaning.yes is False or meaning.when or meaning.disputed)

@@ -198,6 +198,7 @@ _WORDINGS = {
     ),
 }
 _PATTERNS = [(intent, phrases(*wordings)) for intent, wordings in _WORDINGS.items()]
+_DEPARTMENT = re.compile(r"\w+ology\b")
 _DECLINED = re.compile(
     r"\b(?:not|no need|never|instead of|rather than)(?: (?:want|need|calling|trying|like|to|a|an))* $"
 )
@@ -243,7 +244,10 @@ def take_intents(utterance: Utterance) -> list[Intent]:
             declined = intent in _DECLINABLE and _DECLINED.search(utterance.text, 0, match.start())
             if not declined or utterance.broken(declined.start(), match.start()):
                 found.append((intent, match))
-                utterance.blank(*match.span())
+                # In "a dermatology appointment", the department is left for the directory.
+                kept = _DEPARTMENT.search(utterance.rest, *match.span())
+                utterance.blank(match.start(), kept.start() if kept else match.end())
+                utterance.blank(kept.end() if kept else match.end(), match.end())
     # "Stop" and "thanks" give way to a request made in the same breath, and a task to its correction.
     tasks = sorted((item for item in found if item[0] in _TASKS), key=lambda item: item[1].start())
     intents = sorted(
