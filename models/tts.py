@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from models.store import loading, only_file, onnx_session
 SPEECH_LEVEL = -20.0  # dBFS, usual on a telephone line
 SILENT_BELOW = -48.0
 STEP = TELEPHONE_RATE // 200
-RENDERING = 1  # raise it when a change here should replace phrases that were rendered ahead
+RENDERING = 2  # raise it when a change here should replace phrases that were rendered ahead
 
 
 @dataclass(frozen=True)
@@ -53,28 +55,19 @@ class Voice:
         audible = np.flatnonzero(frame_decibels(samples, STEP) > SILENT_BELOW)
         first, last = int(audible[0]) * STEP, (int(audible[-1]) + 1) * STEP
 
-        ends, position = [], 0
-        for chunk in chunks:
-            for part in chunk.phoneme_alignments or ():
-                position += int(part.num_samples)
-                if part.phoneme in (" ", "$"):  # "$" closes a sentence
-                    ends.append(position * TELEPHONE_RATE / rate)
-        word_ends = self._match_words(text.split(), ends or [last])
-        return Speech(
-            to_pcm(samples[first:last]), tuple(int(e) for e in (word_ends - first).clip(0, last - first))
-        )
+        sounds = [part for chunk in chunks for part in chunk.phoneme_alignments or ()]
+        times = np.cumsum([0, *(sound.num_samples for sound in sounds)]) * TELEPHONE_RATE / rate
+        counts = self._sounds_through_each_word(text.split(), "".join(sound.phoneme for sound in sounds))
+        word_ends = (times[counts] - first).clip(0, last - first).astype(int).tolist()
+        return Speech(to_pcm(samples[first:last]), (*word_ends[:-1], last - first))
 
-    def _match_words(self, words: list[str], ends: list[float]) -> Samples:
-        """espeak runs some words together ("of the") and makes several of others ("42")."""
-        if len(words) != len(ends):
-            sounds = np.cumsum([sum(map(len, self._piper.phonemize(word))) + 1e-3 for word in words])
-            spoken = [
-                len(part) for s in self._piper.phonemize(" ".join(words)) for part in "".join(s).split()
-            ]
-            if len(spoken) != len(ends):
-                spoken = [1] * len(ends)
-            ends = list(np.interp(sounds / sounds[-1], np.cumsum([0, *spoken]) / sum(spoken), [0, *ends]))
-        return np.array(ends, np.float32)
+    def _sounds_through_each_word(self, words: list[str], sounds: str) -> list[int]:
+        """espeak runs some words together ("of the") and makes several of others ("42"), so align them."""
+        alone = ["".join(chain.from_iterable(self._piper.phonemize(word))) for word in words]
+        blocks = SequenceMatcher(None, " ".join(alone), sounds, autojunk=False).get_matching_blocks()
+        edges = [(0, 0), *((b.a + step, b.b + step) for b in blocks for step in (0, b.size))]
+        ends = np.cumsum([len(word) + 1 for word in alone]) - 1
+        return [round(count) for count in np.interp(ends, *zip(*edges, strict=True))]
 
 
 def _levelled(samples: Samples) -> Samples:

@@ -32,9 +32,7 @@ def load_recogniser(settings: Settings, language: Language) -> Whisper:
 
 
 def _warn_once() -> Callable[[float], None]:
-    warn = cache(
-        lambda: log.warning("Preparing the LLM, which takes some minutes; `wardphone setup` does it ahead.")
-    )
+    warn = cache(lambda: log.warning("Preparing the LLM, which takes minutes; `setup` does it ahead."))
     return lambda _: warn()
 
 

@@ -187,8 +187,8 @@ class TurnMachine:
             return self._resume(reply, "nothing to wait for") if reply.paused else None
         verdict, reason = self._verdict(reply, utterance)
         if verdict is Verdict.INTERRUPT:
-            if reply.turn and reply.firm and reply.started and utterance.start - reply.started < CUT_IN:
-                self._endpointing.learn(utterance.start - reply.turn.end if reason == "words" else 0.0)
+            if reason == "words" and reply.firm and reply.turn and _cut_in(reply, utterance):
+                self._endpointing.learn(utterance.start - reply.turn.end, cut_in=True)
             # The answer to one emergency is not cut short by the same caller's next cry.
             if not (reply.turn and reply.turn.cue is Cue.URGENT and reason == "urgent"):
                 return self._drop(reply, reason)
@@ -301,3 +301,10 @@ class TurnMachine:
         if not old.speaking:
             new.speaking, new.end, new.voiced, new.peak = False, max(old.end, new.start), old.voiced, old.peak
             self._look(new, new.end)
+
+
+def _cut_in(reply: _Reply, utterance: Utterance) -> bool:
+    """Whether we seem to have spoken into a pause. After a whole answer, more words are a new turn."""
+    words = reply.turn.words if reply.turn else None
+    soon = reply.started is not None and utterance.start - reply.started < CUT_IN
+    return soon and words is not None and words.completeness is not Completeness.WHOLE

@@ -9,6 +9,7 @@ _CANNOT = (
     r"(?:hard|difficult|impossible) (?:for \w+ )?to)(?: (?:seem to|even|really|properly))?"
 )
 _NOT = r"(?:not|stopped|barely|hardly|no longer|quit)(?: (?:even|really|be|been|seem to be|think \w+ is))?"
+_RELATIVE = r"(?:dad|m[ou]m|father|mother|grand\w+|wife|husband|partner|son|daughter|child|friend)"
 _TURNED = (
     r"(?:gone|going|goes|went|turn\w+|looks?|looking|is|are)"
     r"(?: (?:all|very|really|a bit|kind of|so|completely|quite))*"
@@ -55,7 +56,8 @@ EMERGENCY = phrases(
     r"(?:very|really|so|suddenly) (?:short of breath|breathless)",
     r"chok(?:ing|ed|es)|(?:stuck|lodged|caught) in~(?:throat|windpipe|airway)|asthma attack|"
     r"inhaler~not (?:work|help)\w*",
-    rf"(?:lips?|face|skin|he|she|baby|fingers|\w+ and)(?: has| have| is| are)? {_TURNED} "
+    rf"(?:lips?|face|skin|he|she|baby|fingers|\w+ and|{_RELATIVE}(?:'s)?)"
+    rf"(?: has| have| is| are)? {_TURNED} "
     r"(?:blue|bluish|purple|gr[ae]y|ashen)|turning blue|blue (?:lips|in the face|a?round the)",
     rf"{_AIRWAY}~(?:clos(?:ing|ed)|swell\w+|swollen (?:up|shut)|tighten\w+|puff\w+ up)|"
     r"swollen (?:tongue|airway)|anaphyla\w+|(?:severe|bad|serious) allergic reaction|used~epi ?pen",

@@ -23,10 +23,8 @@ _BACKCHANNEL = re.compile(
     r"(?: |$))+"
 )
 _STOP = phrases(r"no(?! problem| worries)|nope|nah|wrong|excuse me|sorry|actually|hello|hey|help|cancel")
-_OPENER = re.compile(r"(?:i am )?sorry|excuse me|what")  # a request to repeat, or the start of a turn
-_QUESTION = phrases(
-    r"wh(?:at|en|ere|ich|o|ether)|how|if|tell me|(?:do|does|is|are|can|could) (?:you|i|there)"
-)
+_OPENER = re.compile(r"(?:i am )?sorry|excuse me|what")  # asks for a repeat, or opens a turn
+_QUESTION = phrases(r"wh(?:at|en|ere|ich|o|ether)|how|tell me|(?:do|does|is|are|can|could) (?:you|i|there)")
 _ENDS_HOLDING = phrases(
     rf"(?:{HOLD})(?: (?:please|okay|here|sorry|thanks|now|for me|a (?:second|minute|moment)|while i .*))*$"
 )

@@ -74,7 +74,9 @@ _RECURRING = phrases(
 )
 _CLAUSE = re.compile(r" (?:and|but|so|because) ")
 _PRESENT = r"(?:am|is|are|have(?! had| been seen)|has(?! had)|feels?|feeling|hurts|keeps?)"
-_HAPPENING = re.compile(rf"\b(?:{_PRESENT}|having|can not|not \w+ing|wants?|going to|send|need|took|taken)\b")
+_HAPPENING = re.compile(
+    rf"\b(?:{_PRESENT}|having|can not|not \w+ing|wants?|going to|gone|send|need|took|taken)\b"
+)
 _LEADS_UP = re.compile(
     r"\w(?<!you) (?:am|is|are|has|have|got|having|feels?|feeling|just|keeps?|wants? to|going to)"
     r"(?: (?:an?|some|been|had|really|very|bad|severe|terrible))* $"
