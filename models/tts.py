@@ -67,7 +67,8 @@ class Voice:
         blocks = SequenceMatcher(None, " ".join(alone), sounds, autojunk=False).get_matching_blocks()
         edges = [(0, 0), *((b.a + step, b.b + step) for b in blocks for step in (0, b.size))]
         ends = np.cumsum([len(word) + 1 for word in alone]) - 1
-        return [round(count) for count in np.interp(ends, *zip(*edges, strict=True))]
+        places = np.array(edges)
+        return [round(count) for count in np.interp(ends, places[:, 0], places[:, 1])]
 
 
 def _levelled(samples: Samples) -> Samples:

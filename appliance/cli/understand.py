@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from appliance.cli import options
+from appliance.cli.site_options import read_moment
 from appliance.dialogue.meaning import Expectation, Kind, Meaning
 from appliance.errors import Problem
 from appliance.turns.evidence import Completeness
@@ -107,12 +108,7 @@ def _parse(line: bytes) -> dict[str, str]:
 
 
 def _local(written: str, zone: ZoneInfo) -> datetime:
-    try:
-        moment = datetime.fromisoformat(written)
-    except ValueError:
-        moment = None
-    if moment is None or not 1900 < moment.year < 3000:
-        raise Problem(f"now cannot be {written!r}; write it like 2027-01-07T09:00.")
+    moment = read_moment(written, "now")
     return moment.astimezone(zone).replace(tzinfo=None) if moment.tzinfo else moment
 
 

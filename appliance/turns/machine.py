@@ -54,6 +54,7 @@ class TurnMachine:
         self._now = 0.0
         self._reply: _Reply | None = _Reply(1, firm=True)
         self._utterance: Utterance | None = None
+        self._set_aside: Utterance | None = None
         self._replies, self._looks, self._onset = 1, 0, 0
         self._keys, self._keys_wanted, self._keys_due = "", 1, 0.0
         self._prompt_due = 0.0
@@ -127,6 +128,15 @@ class TurnMachine:
         reply = self._reply
         asked = reply is not None and reply.part == "question"
         self._utterance = Utterance(start, start, asked, over_agent=reply is not None, looked_to=start)
+        # "He is not" may have been set aside over a notice, and this may be "breathing".
+        earlier = self._set_aside
+        if (
+            reply
+            and earlier
+            and start - earlier.recognised_to < URGENT_PAUSE
+            and start - earlier.start < BABBLE_TURN
+        ):
+            self._utterance.start = earlier.start
         return self._utterance
 
     def _transcribed(self, utterance: Utterance, look: e.Recognise, words: e.Transcribed) -> None:
@@ -206,7 +216,7 @@ class TurnMachine:
 
     def _dismiss(self, reply: _Reply, utterance: Utterance, reason: str) -> None:
         self._wariness.false_sound(self._now, reply.paused)
-        self._utterance = None
+        self._utterance, self._set_aside = None, utterance if utterance.cue is Cue.WORDS else None
         self._carry_on(utterance)
         if reply.paused and reply.firm and not self._policy.resume:
             self._drop(reply, f"{reason}, and resume is off")
@@ -230,7 +240,7 @@ class TurnMachine:
             self._utterance = reply.turn
 
     def _decide_end_of_turn(self) -> None:
-        utterance, policy = self._utterance, self._policy
+        utterance = self._utterance
         if self._keys and not (utterance and utterance.cue is Cue.URGENT):
             if self._now >= self._keys_due:
                 self._commit("keys", self._keys, "keyed", firm=True)
@@ -240,19 +250,21 @@ class TurnMachine:
             if self._now >= self._prompt_due:
                 self._commit("silence", "", "silence")
         else:
-            if utterance.cue is Cue.FILLER and self._now - utterance.start < policy.max_turn:
-                self._prompt_due = max(self._prompt_due, utterance.end + policy.max_delay)
-            elif utterance.settled and utterance.peak >= MUMBLE:  # they may think that they have answered
-                self._prompt_due = min(self._prompt_due, utterance.end + policy.max_delay)
-            endless = utterance.drowned or self._now - utterance.start > policy.max_turn
-            if self._now >= self._prompt_due and (utterance.settled or endless):
-                if endless:
-                    self._wariness.endless_sound(self._now, babble=False)
-                self._commit("silence", "", "no words", firm=endless)
-            elif utterance.settled and self._now - utterance.end > (
-                policy.max_delay if utterance.voiced else 0
-            ):
-                self._utterance = None  # kept until now, in case it was a first digit too short to recognise
+            self._wait_out_wordless_sound(utterance)
+
+    def _wait_out_wordless_sound(self, utterance: Utterance) -> None:
+        policy = self._policy
+        if utterance.cue is Cue.FILLER and self._now - utterance.start < policy.max_turn:
+            self._prompt_due = max(self._prompt_due, utterance.end + policy.max_delay)
+        elif utterance.settled and utterance.peak >= MUMBLE:  # they may think that they have answered
+            self._prompt_due = min(self._prompt_due, utterance.end + policy.max_delay)
+        endless = utterance.drowned or self._now - utterance.start > policy.max_turn
+        if self._now >= self._prompt_due and (utterance.settled or endless):
+            if endless:
+                self._wariness.endless_sound(self._now, babble=False)
+            self._commit("silence", "", "no words", firm=endless)
+        elif utterance.settled and self._now - utterance.end > (policy.max_delay if utterance.voiced else 0):
+            self._utterance = None  # kept until now, in case it was a first digit too short to recognise
 
     def _end_spoken_turn(self, utterance: Utterance, words: e.Transcribed) -> None:
         policy, now = self._policy, self._now
@@ -287,7 +299,7 @@ class TurnMachine:
 
     def _commit(self, kind: e.TurnKind, text: str, reason: str, firm: bool = False) -> None:
         utterance, self._utterance, self._keys = self._utterance, None, ""
-        self._replies += 1
+        self._replies, self._set_aside = self._replies + 1, None
         self._reply = _Reply(self._replies, utterance if kind in ("speech", "held") else None, firm)
         self._decisions.append(e.Commit(self._now, self._replies, kind, text, reason, self._onset, firm))
         if utterance and not utterance.closed:

@@ -124,6 +124,21 @@ def test_words_over_a_notice_go_to_the_llm_before_they_are_set_aside():
     assert not call.wait(1).finish_reply().wait(4).of(e.Commit)
 
 
+def test_words_set_aside_are_recognised_again_with_those_that_follow():
+    call = Script().start_reply("notice")
+    call.speak("he is not", pauses=False)
+    call.wait(0.4).speak("he is not breathing", cue=Cue.URGENT, pauses=False)
+    assert len({look.start for look in call.of(e.Recognise)}) == 1
+    assert call.wait(1.5).of(e.Commit)
+
+
+def test_one_cut_in_teaches_dynamic_endpointing():
+    call = listening()
+    call.gap_after("I need a doctor", FINISHED)
+    call.start_reply().wait(1)
+    assert call.gap_after("for my skin", FINISHED) == approx(1.3 * 1.15, abs=0.05)
+
+
 def test_an_emergency_does_not_wait_for_the_caller_to_stop():
     call = listening()
     call.speak("he is not breathing", PARTIAL, Cue.URGENT, seconds=20, pauses=False)

@@ -35,6 +35,9 @@ from appliance.dialogue.meaning import Kind
         ("I'd like to book an appointment.", "open", "finished"),
         ("What can you help me with?", "open", "finished"),
         ("Operator.", "birth_date", "whole"),
+        ("Sorry.", "open", "unsure"),
+        ("Bye.", "open", "finished"),
+        ("My address is 12 Larch Street.", "open", "unsure"),
     ],
 )
 def test_completeness(read, said, kind, completeness):

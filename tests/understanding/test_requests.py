@@ -101,3 +101,9 @@ def test_a_question_keeps_its_most_specific_topic_and_its_department(read):
     meaning = read("what time does the pharmacy close")
     assert (meaning.topic, meaning.entries) == ("hours", ("pharmacy",))
     assert read("I get headaches").topic is None
+
+
+@pytest.mark.parametrize("said", ["I need a dermatology appointment", "book me a new dermatology visit"])
+def test_a_department_inside_a_booking_request_is_kept(read, said):
+    meaning = read(said)
+    assert (meaning.intent, meaning.entries, meaning.settled) == ("book", ("dermatology",), True)

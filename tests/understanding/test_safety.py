@@ -11,6 +11,7 @@ from appliance.dialogue.understanding.weighing import weigh
     ("said", "intent"),
     [
         ("he's gone grey and won't answer me", "emergency"),
+        ("my dad's gone grey and won't answer me", "emergency"),
         ("no I can't breathe", "emergency"),
         ("September 15 1965, and my chest is really tight", "emergency"),
         ("I had a stroke last year and now my face is drooping", "emergency"),
