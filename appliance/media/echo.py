@@ -71,7 +71,7 @@ class EchoControl:
             return received, faint or (match.likeness > ALIKE and match.gain < 0)
         cancelled = self._canceller.process(received, sent)
         if self._caller_heard(match.unexplained, decibels(cancelled), noise):
-            return received, False
+            return _without(received, self._sent[-self._lag - FRAME :][:FRAME]), False
         return cancelled, True
 
     def _best_match(self) -> _Match:
@@ -83,8 +83,7 @@ class EchoControl:
         likeness = np.abs(products[: len(energies)]) / np.sqrt((energies + 1e-6) * (theirs @ theirs + 1e-9))
         place = int(likeness.argmax())
         source = self._sent[place : place + WINDOW]
-        newest, its_source = self._received[-FRAME:], source[-FRAME:]
-        rest = newest - its_source * (newest @ its_source / (its_source @ its_source + 1e-9))
+        rest = _without(self._received[-FRAME:], source[-FRAME:])
         gain = decibels(self._received) - decibels(source)
         return _Match(float(likeness[place]), len(energies) - 1 - place, gain, decibels(rest))
 
@@ -116,3 +115,8 @@ class EchoControl:
             HANGOVER if survives or unexplained > max(self._expected + margin, floor) else self._open - 1
         )
         return self._open > 0
+
+
+def _without(frame: Samples, source: Samples) -> Samples:
+    rest: Samples = frame - source * (frame @ source / (source @ source + 1e-4))
+    return rest

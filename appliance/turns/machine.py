@@ -25,7 +25,7 @@ from appliance.turns.utterance import Utterance
 LOOK_OVER_AGENT = 1.2  # how often unbroken sound is recognised
 LOOK_WHILE_LISTENING = 3.0
 PREPARE_AHEAD = 1.2  # earlier than this, speculation mostly takes the cores from the next recognition
-BREATH = 0.34  # after a backchannel, in case it was the "yes" of "yes, but"
+BREATH = 0.28  # after a backchannel, in case it was the "yes" of "yes, but"
 URGENT_PAUSE = 1.0
 URGENT_TALK = 2.0  # an emergency does not wait for the caller to draw breath
 KEY_LULL = 3.0
