@@ -3,6 +3,7 @@ CACHE := $(or $(WARDPHONE_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ward
 UV := $(CACHE)/uv/bin/uv
 BIN := .venv/bin
 APT := sh appliance/apt-install.sh
+LLAMA := $(shell sed -n 's/^llama-cpp-python==\([^ ]*\).*/\1/p' requirements.lock)
 DATA ?= ../shared/data
 
 .PHONY: demo setup test quick lint bench lock
@@ -40,6 +41,12 @@ lock: .venv/installed
 	@$(APT) build-essential ca-certificates python3-dev python3-venv
 	@test -x $(UV) || { /usr/bin/python3 -m venv $(CACHE)/uv && $(CACHE)/uv/bin/pip install -q uv; }
 	@test -x $(BIN)/python || $(UV) venv --python /usr/bin/python3 .venv
-	CMAKE_ARGS=-DLLAVA_BUILD=OFF CMAKE_BUILD_PARALLEL_LEVEL=$$(nproc) $(UV) pip sync -p .venv requirements.lock
+	@# uv compiles again whenever an index's answer has aged, so keep the built wheel ourselves.
+	@ls $(CACHE)/wheels/llama_cpp_python-$(LLAMA)-*.whl >/dev/null 2>&1 || \
+		sed -n '/^llama-cpp-python==/,/[^\\]$$/p' requirements.lock | \
+		CMAKE_ARGS=-DLLAVA_BUILD=OFF CMAKE_BUILD_PARALLEL_LEVEL=$$(nproc) \
+		$(CACHE)/uv/bin/pip wheel --no-deps --wheel-dir $(CACHE)/wheels -r /dev/stdin
+	$(UV) pip install -p .venv -q --no-deps --no-index --find-links $(CACHE)/wheels llama-cpp-python==$(LLAMA)
+	$(UV) pip sync -p .venv requirements.lock
 	$(UV) pip install -p .venv -q --no-deps -e .
 	@touch $@

@@ -50,7 +50,8 @@ OVERLAPS = (
 AT_ONCE = 5
 
 
-def main(data: Path, out: Path = Path("results"), seed: int = 1) -> None:
+def main(data: Path, out: Path = Path("results"), seed: int = 1, group: list[str] | None = None) -> None:
+    """Runs every group of trials, or only those named."""
     settings = load_settings()
     scenarios = all_scenarios(settings, data)
     with ExitStack() as stack:
@@ -60,11 +61,13 @@ def main(data: Path, out: Path = Path("results"), seed: int = 1) -> None:
             systems[name] = System(name, stack.enter_context(running_peer(name, settings)), one_call=True)
 
         def plan(rows):
-            for names, group, most in rows:
-                for scenario in choose(scenarios, [group], most, seed):
+            for names, name, most in rows:
+                if group and name not in group:
+                    continue
+                for scenario in choose(scenarios, [name], most, seed):
                     # The peers expect no kind of answer, so any question serves.
                     anyhow = replace(scenario, dialled="main") if scenario.dialled == YES_NO else scenario
-                    yield from ((systems[name], scenario if name in OURS else anyhow) for name in names)
+                    yield from ((systems[each], scenario if each in OURS else anyhow) for each in names)
 
         turns, overlaps, line = list(plan(TURNS)), list(plan(OVERLAPS)), Channel(seed=seed)
         trials = chain(run_trials(overlaps, line, AT_ONCE), run_trials(turns, line))

@@ -19,7 +19,7 @@ BRIEF = 1.4  # seconds; a sound this short may be one word, or a cough that Whis
 NO_SPEECH = 0.6
 # How many times likelier than "this is no speech" the first word must be.
 CLEAR, CLEAR_IF_EXPECTED, CLEAR_IF_PHANTOM, CLEAR_IF_LONG = 15.0, 3.0, 100.0, 1.5
-HEEDED = 0.02  # the chance at which a word that stops the agent is believed
+HEEDED = 0.012  # the chance at which a word that stops the agent is believed
 SURE = 0.4  # a first word this likely is not second-guessed
 
 _CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|♪[^♪]*♪?")
@@ -106,11 +106,11 @@ class Whisper:
         unsure = best < SURE and len(words) <= 2 and reading.score < -0.9
         if unsure and chance > max(best / 3, CLEAR_IF_EXPECTED * noise / 2):
             return likeliest
-        for word in bias.stop_words if unsure else ():
+        clear = words and best > noise * (CLEAR_IF_PHANTOM if said in bias.phantoms else CLEAR)
+        for word in bias.stop_words if unsure or not clear else ():
             if self._chance(word, reading.first) > HEEDED:
                 return word
-        clear = best > noise * (CLEAR_IF_PHANTOM if said in bias.phantoms else CLEAR)
-        return None if words and clear else ""
+        return None if clear else ""
 
     def _chance(self, word: str, first: Samples) -> float:
         spellings = (self._tokens.encode(f" {form}") for form in (word, word.capitalize(), word.upper()))

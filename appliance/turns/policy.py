@@ -8,7 +8,7 @@ PRESETS: dict[str, dict[str, float]] = {
     "balanced": {},
     "quick": {"min_delay": 0.2, "max_delay": 1.5, "whole_delay": 0.2, "false_interruption_timeout": 2.0},
     "patient": {
-        "min_delay": 2.0,
+        "min_delay": 2.7,
         "max_delay": 5.0,
         "whole_delay": 0.6,
         "false_interruption_timeout": 3.0,

@@ -1,6 +1,5 @@
 """The product as a user gets it: installed outside the checkout, and run from elsewhere."""
 
-import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -19,18 +18,19 @@ def run(*command, **options):
     return done.stdout
 
 
-def test_the_demo_passes_from_a_wheel_and_from_a_git_url(tmp_path, require):
+def test_the_demo_passes_from_a_wheel_and_from_a_git_url(installed, tmp_path, require):
     require((CHECKOUT / ".git").exists(), "this is not a git checkout")
+    require((installed.cache_dir / "wheels").exists(), "llama.cpp has not been compiled; run `make setup`")
     built = subprocess.run([UV, "build", "--wheel", "-o", tmp_path, CHECKOUT], capture_output=True, text=True)
     require("Failed to fetch" not in built.stderr, "the package index cannot be reached")
     assert built.returncode == 0, built.stderr
     sources = {"wheel": next(tmp_path.glob("*.whl")), "git": f"git+file://{CHECKOUT}"}
-    # The same flags as the Makefile's, so that llama.cpp comes from uv's cache.
-    environment = os.environ | {"CMAKE_ARGS": "-DLLAVA_BUILD=OFF"}
     for name, source in sources.items():
         run(UV, "venv", "--python", sys.executable, tmp_path / name)
+        compiled = ("--no-deps", "--no-index", "--find-links", installed.cache_dir / "wheels")
+        run(UV, "pip", "install", "--python", tmp_path / name, *compiled, "llama-cpp-python")  # saves minutes
         locked = ("--constraint", CHECKOUT / "requirements.lock")
-        run(UV, "pip", "install", "--python", tmp_path / name, *locked, source, env=environment)
+        run(UV, "pip", "install", "--python", tmp_path / name, *locked, source)
 
     def demo(name):
         return run(tmp_path / name / "bin/wardphone", "demo", cwd=tmp_path)

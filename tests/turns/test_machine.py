@@ -19,7 +19,7 @@ def near(seconds):
         ({}, HOLD, 20.0),
         ({"preset": "quick"}, PARTIAL, 1.5),
         ({"preset": "patient"}, WHOLE, 0.6),
-        ({"preset": "patient"}, FINISHED, 2.0),
+        ({"preset": "patient"}, FINISHED, 2.7),
         ({"preset": "patient"}, PARTIAL, 5.0),
         ({"mode": "vad", "min_delay": 0.7}, PARTIAL, 0.7),
         ({"mode": "transcript"}, WHOLE, 0.3),
@@ -43,7 +43,7 @@ def test_the_turn_model_moves_the_wait_only_when_it_is_switched_on():
 def test_the_wait_does_not_depend_on_the_recognisers_speed(recognition):
     assert listening(preset="patient", recognition=recognition).gap_after(
         "I need a doctor", FINISHED
-    ) == near(2)
+    ) == near(2.7)
 
 
 @pytest.mark.parametrize(("endpointing", "gap"), [("dynamic", 1.4 * 1.15), ("fixed", 0.3)])
@@ -180,4 +180,4 @@ def test_a_step_changes_only_what_it_names():
 
 def test_a_steps_floor_never_makes_a_patient_site_hastier():
     policy = resolve(TurnPolicy(preset="patient"), TurnPolicy(min_delay=0.8))
-    assert (policy.whole_delay, policy.min_delay) == (0.8, 2)
+    assert (policy.whole_delay, policy.min_delay) == (0.8, 2.7)

@@ -18,6 +18,7 @@ import pytest
         ("could you call me back", "callback"),
         ("I need to talk to a real person", "operator"),
         ("0", "operator"),
+        ("Top.", "stop"),
         ("¿Habla español?", "interpreter"),
         ("Sorry, what?", "repeat"),
         ("can you say that again slower", "slower"),

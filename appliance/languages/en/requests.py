@@ -118,6 +118,7 @@ _WORDINGS = {
         r"never ?mind|"
         r"forget (?:it|that|about it)|be quiet|shut(?: \w+ \w+)? up|that is enough|abort|halt|quit talking|"
         r"^(?:enough|quiet|silence|pause|quit|terminate)$",
+        r"^(?:stopped|stops|stomp|stock|stuff|start|star|top|dot)$",  # "stop" with its hiss lost on the line
     ),
     Intent.CANCEL: (
         r"cancel\w*(?! (?:policy|fee|list))|call(?: it)? off|"
