@@ -136,9 +136,10 @@ class Call:
     async def _recognise(self, look: e.Recognise) -> None:
         reception, expectation = self._reception, self._expectation
         earlier, audio = self._tape.speech_for(look)
-        work = Transcribe(
-            audio, bias_for(reception.understander, expectation), self._tape.surely_speech(look)
-        )
+        bias = bias_for(reception.understander, expectation)
+        if not self._turn:  # with nothing to stop, a doubtful "stop" is more likely a sneeze
+            bias = replace(bias, stop_words=())
+        work = Transcribe(audio, bias, self._tape.surely_speech(look))
         text = f"{earlier} {await self._services.inference.run(self.id, work, self._priority)}".strip()
         self._tape.recognised(look, text)
         meaning = reception.understander.read(text, expectation, reception.now())
