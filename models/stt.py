@@ -19,7 +19,7 @@ BRIEF = 1.4  # seconds; a sound this short may be one word, or a cough that Whis
 NO_SPEECH = 0.6
 # How many times likelier than "this is no speech" the first word must be.
 CLEAR, CLEAR_IF_EXPECTED, CLEAR_IF_PHANTOM, CLEAR_IF_LONG = 15.0, 3.0, 100.0, 1.5
-HEEDED = 0.012  # the chance at which a word that stops the agent is believed
+HEEDED = 0.018  # the chance at which a word that stops the agent is believed
 SURE = 0.4  # a first word this likely is not second-guessed
 
 _CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|♪[^♪]*♪?")
