@@ -15,7 +15,7 @@ setup: .venv/installed
 	$(BIN)/wardphone setup
 
 test: setup lint
-	-@$(APT) baresip-core debootstrap git iproute2 strace
+	-@$(APT) baresip-core chromium debootstrap fonts-dejavu-core git iproute2 strace
 	-@tests/pbx/install-asterisk $(CACHE)/asterisk
 	$(BIN)/pytest
 

@@ -3,7 +3,7 @@
 Times are seconds on the call's clock, which media keeps by counting samples.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
@@ -11,7 +11,7 @@ from appliance.turns.evidence import Completeness, Cue
 from appliance.turns.policy import TurnPolicy
 
 Part = Literal["statement", "question", "notice"]
-TurnKind = Literal["speech", "keys", "silence", "held", "refusal"]
+TurnKind = Literal["speech", "keys", "silence", "held"]
 
 
 class Guard(IntEnum):
@@ -73,8 +73,20 @@ class EchoFound(Event):
 
 
 @dataclass(frozen=True)
-class TransferRefused(Event):
+class SoundStarted(Event):
+    sound: str
+
+
+@dataclass(frozen=True)
+class SoundStopped(Event):
     pass
+
+
+@dataclass(frozen=True)
+class HoldChanged(Event):
+    """The far end held us, or came back. The call's clock stands still in between."""
+
+    held: bool
 
 
 # What the models and the dialogue report.
@@ -104,12 +116,26 @@ class LlmAnswered(Event):
 
 
 @dataclass(frozen=True)
+class Synthesised(Event):
+    """A reply's first line, when it was not rendered ahead."""
+
+    seconds: float
+
+
+@dataclass(frozen=True)
+class ToolAwaited(Event):
+    """The reply is held up by a tool or a transfer."""
+
+
+@dataclass(frozen=True)
 class StepEntered(Event):
     """The reply can no longer be taken back: a word of it was heard, or it reports a write."""
 
     step: str
     policy: TurnPolicy
     keys: int  # how many keys make a whole entry
+    own: TurnPolicy = field(default_factory=TurnPolicy)  # what the flow set for the step
+    expects: str = "open"
 
 
 @dataclass(frozen=True)
@@ -183,6 +209,30 @@ class Said(Event):
     reply: int
     heard: str  # the words that were played; empty if none of the reply was heard
     unheard: str
+
+
+@dataclass(frozen=True)
+class ToolStarted(Event):
+    errand: int  # counts up through the call
+    tool: str
+    kind: Literal["read", "write", "transfer"]
+
+
+@dataclass(frozen=True)
+class ToolEnded(Event):
+    errand: int
+    outcome: str  # "dropped" if it was cancelled
+
+
+@dataclass(frozen=True)
+class TargetTried(Event):
+    target: str
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Identified(Event):
+    patient: str
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def _fetch_with_bar(settings: Settings, role: Role, progress: Progress) -> None:
 
 
 def _prepare_site(settings: Settings, progress: Progress) -> None:
-    site = load_site(settings.site)
+    site = load_site(settings.site_folder)
     language = load_language(site.language)
     task = progress.add_task("preparing the LLM (3 to 5 minutes, once)", total=1)
     load_llm(settings, language, lambda share: progress.update(task, completed=share))

@@ -62,7 +62,7 @@ def test_a_new_site_passes_its_check_and_takes_callbacks_during_a_closure(wardph
         wardphone(chat)
     wardphone(init)
     assert "no mistakes" in wardphone(check)
-    assert turns(wardphone, ["I need an appointment"])[-1]["target"] == "operator"
+    assert turns(wardphone, ["when is my appointment"])[-1]["target"] == "operator"
 
     wardphone(closure, "on", "--notice", "We are snowed in.")
     said = turns(wardphone, ["6", "my name is Peter Novak", "2025550100#", "1"])

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 
 from appliance.records.calls import call_events, recent_calls
 from appliance.records.database import Database
-from appliance.records.health import health_problem
+from appliance.records.health import read_health
 from appliance.site.settings import Settings
 from appliance.turns.policy import resolve
 
@@ -30,7 +30,7 @@ def create_app(settings: Settings, database: Database) -> FastAPI:
 
     @app.get("/healthz")
     async def health() -> JSONResponse:
-        problem = health_problem(database)
+        problem, _ = read_health(database)
         return JSONResponse({"ready": problem is None, "problem": problem}, 503 if problem else 200)
 
     @app.get("/api/calls")

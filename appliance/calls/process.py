@@ -4,8 +4,8 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Event
@@ -13,23 +13,32 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from appliance.calls.call import Call
+from appliance.calls.call import Call, Setup
 from appliance.calls.conversation import Reception
 from appliance.calls.phrasebook import Phrasebook
 from appliance.calls.reply import Reply
 from appliance.calls.services import Services, asking
+from appliance.calls.sites import CurrentSite
 from appliance.calls.variant import Variant
+from appliance.dialogue.moves import ToolResult
 from appliance.inference.client import InferenceClient, InferenceFailed
 from appliance.inference.jobs import Priority, Synthesise
 from appliance.media import messages as m
-from appliance.records.calls import save_call
+from appliance.records.calls import FinishedCall, save_call
 from appliance.records.database import DatabaseError, open_database
-from appliance.records.health import REFRESH, report_health
+from appliance.records.health import REFRESH, LiveCall, Status, report_health
+from appliance.records.store import Store
+from appliance.records.switches import is_switched_off
+from appliance.records.tunings import current_tuning
+from appliance.records.writes import Write
 from appliance.site.settings import Settings
+from appliance.tools.attempt import Attempt
+from appliance.tools.systems import Systems
 from appliance.wire import messages, pack
 
-BAD_REQUEST, NOT_FOUND, UNAVAILABLE = 400, 404, 503
-HEARTBEAT = 0.25  # seconds
+BAD_REQUEST, NOT_FOUND = 400, 404
+HEARTBEAT, WATCH, SWEEP = 0.25, 1.0, 60.0  # seconds
+SIP_STARTING = "SIP is starting."
 
 log = logging.getLogger(__name__)
 
@@ -48,54 +57,102 @@ def run(settings: Settings, sockets: Path, stopping: Event) -> None:
 class Core:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._records, self._recorder = open_database(settings), ThreadPoolExecutor(1)
-        self._reception = Reception(
-            settings, open_database(settings), lambda question: asking.get()(question)
+        self._records = Store(open_database(settings))  # its own thread, so that saving delays no tool
+        self._systems = Systems(settings, Store(open_database(settings)), owner="serve")
+        self._site = CurrentSite(
+            settings, lambda: Reception(self._systems, lambda question: asking.get()(question))
         )
         self._inference, self._phrasebook = InferenceClient(), Phrasebook(settings)
-        self._services = Services(self._reception, self._inference, self._phrasebook, self._to_media)
+        self._services = Services(self._site.reception, self._inference, self._phrasebook, self._to_media)
         self._media: asyncio.StreamWriter | None = None
-        self._registration: m.Registration | None = None
+        self._registration = m.Registration(SIP_STARTING)
         self._fallback: m.Fallback | None = None
+        self._switched_off = False
         self._calls: dict[str, _Live] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def serve(self, sockets: Path, stopping: Event) -> None:
+        await self._systems.ledger.resume(self._send_write, starting=True)
+        await self._site.reception.prepare()
         await asyncio.start_unix_server(self._serve_media, sockets / "media")
         await asyncio.start_unix_server(self._inference.serve, sockets / "inference")
-        rendering = asyncio.create_task(self._render_ahead())
-        reported: str | None = ""
-        reported_at = 0.0
+        chores = [asyncio.create_task(chore()) for chore in (self._follow_site, self._report, self._sweep)]
         while not stopping.is_set():
-            self._to_media(m.Heartbeat())
-            problem = self._problem()
-            if problem != reported or time.monotonic() - reported_at > REFRESH:
-                if problem is None and reported is not None:
-                    log.info("Ready for calls on SIP port %d.", self._settings.sip.port)
-                reported, reported_at = problem, time.monotonic()
-                self._record(report_health, problem)
-            await asyncio.sleep(HEARTBEAT if problem is None else HEARTBEAT / 5)
-        rendering.cancel()
-        self._record(report_health, "Stopped.")
+            self._to_media(m.Heartbeat(self._accepting))
+            for chore in chores:
+                if chore.done():
+                    chore.result()  # it can only have failed, and a restart is the cure
+            await asyncio.sleep(HEARTBEAT if self._problem() is None else HEARTBEAT / 5)
+        for chore in chores:
+            chore.cancel()
+        await self._record(report_health, "Stopped.")
         for call in list(self._calls):
             self._end(call)
         await asyncio.gather(*self._tasks)
-        self._recorder.shutdown()
+        await self._systems.close()
+
+    @property
+    def _accepting(self) -> bool:
+        return self._inference.connected.is_set() and bool(self._fallback) and not self._switched_off
 
     def _problem(self) -> str | None:
-        if not self._inference.connected.is_set() or not self._fallback:
-            return "The models are loading."
-        return self._registration.fault if self._registration else "SIP is starting."
+        if self._switched_off:
+            return "Every call is being sent to staff."
+        return self._registration.fault if self._accepting else "The models are loading."
 
-    async def _render_ahead(self) -> None:
-        apology = self._reception.apology
-        await self._render([line.spoken for line in apology], Priority.COMMITTED)
-        reply = Reply(apology, leaving=True)
-        speech = [await self._services.speech("", line, 1.0, Priority.COMMITTED) for line in apology]
-        pcm = b"".join(reply.add(part).pcm for part in speech)
-        self._fallback = m.Fallback(pcm, self._reception.site.operator_number)
+    async def _report(self) -> None:
+        reported: tuple[str | None, Status] | None = None
+        reported_at = 0.0
+        while True:
+            with suppress(DatabaseError):
+                self._switched_off = await self._records.run(is_switched_off)
+            calls = [
+                LiveCall(id=id, started=live.started, dialled=live.incoming.dialled, step=live.call.step)
+                for id, live in self._calls.items()
+                if live.call
+            ]
+            problem = self._problem()
+            state = (
+                problem,
+                Status(sip_fault=self._registration.fault, site_fault=self._site.fault, calls=calls),
+            )
+            if state != reported or time.monotonic() - reported_at > REFRESH:
+                if problem is None and (reported is None or reported[0]):
+                    self._to_media(m.Heartbeat(self._accepting))  # media must know before anyone else
+                    log.info("Ready for calls on SIP port %d.", self._settings.sip.port)
+                reported, reported_at = state, time.monotonic()
+                await self._record(report_health, *state)
+            await asyncio.sleep(HEARTBEAT if problem is None else HEARTBEAT / 5)
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(SWEEP)
+            await self._systems.ledger.resume(self._send_write)
+
+    async def _send_write(self, write: Write, attempt: Attempt) -> ToolResult:
+        return await self._site.reception.toolbox.send(write, attempt)
+
+    async def _follow_site(self) -> None:
+        while True:
+            self._services = replace(self._services, reception=self._site.reception)
+            rendering = asyncio.create_task(self._render_ahead(self._site.reception))
+            try:
+                while not await self._site.refresh():
+                    await asyncio.sleep(WATCH)
+            finally:
+                rendering.cancel()
+
+    async def _render_ahead(self, reception: Reception) -> None:
+        await self._render([line.spoken for line in reception.apology], Priority.COMMITTED)
+        reply = Reply()
+        reply.lines = reception.apology
+        speech = [await self._services.speech("", line, 1.0, Priority.COMMITTED) for line in reply.lines]
+        pcm = b"".join(reply.add(part, ending="leave").pcm for part in speech)
+        self._fallback = m.Fallback(pcm, reception.site.operator_number)
         self._to_media(self._fallback)
-        await self._render([line.spoken for line in self._reception.fixed_lines()], Priority.BACKGROUND)
+        for sound in reception.sounds.names():
+            await asyncio.to_thread(reception.sounds.pcm, sound)
+        await self._render([line.spoken for line in reception.fixed_lines()], Priority.BACKGROUND)
 
     async def _render(self, phrases: list[str], priority: Priority) -> None:
         for spoken in await asyncio.to_thread(self._phrasebook.load, phrases):
@@ -107,9 +164,11 @@ class Core:
 
     async def _serve_media(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._media = writer
-        self._to_media(self._fallback or m.Heartbeat())
+        self._to_media(self._fallback or m.Heartbeat(False))
         async for message in messages(reader):
             match message:
+                case m.ForCall() if leg := self._services.legs.get(message.call):
+                    leg(message)
                 case m.Frame() if (live := self._calls.get(message.call)) and live.call:
                     try:
                         live.call.frame(message)
@@ -122,26 +181,28 @@ class Core:
                     self._end(message.call)
                 case m.Registration():
                     self._registration = message
-        self._media = self._registration = None
+        self._media, self._registration = None, m.Registration(SIP_STARTING)
         writer.close()
         for call in list(self._calls):
             self._end(call)
 
     async def _admit(self, live: _Live) -> None:
-        incoming, settings = live.incoming, self._settings
-        dialled, site = incoming.dialled, self._reception.site
+        incoming, settings, services = live.incoming, self._settings, self._services
+        dialled, site = incoming.dialled, services.reception.site
         if settings.pbx and dialled == settings.pbx.extension and not site.flow_for(dialled):
             dialled = "main"
-        code = UNAVAILABLE if site.flow_for(dialled) else NOT_FOUND
+        code = None if site.flow_for(dialled) else NOT_FOUND
         try:
-            if site.flow_for(dialled) and self._inference.connected.is_set():
+            if site.flow_for(dialled) and self._accepting:
                 variant = (
                     Variant.model_validate_json(incoming.lab) if incoming.lab and settings.demo else Variant()
                 )
-                greeting = await self._reception.start(dialled, incoming.caller)
+                record = settings.records.record_audio
+                _, tuning = await self._systems.store.run(current_tuning)
+                greeting = await services.reception.start(dialled, incoming.caller, record, incoming.returned)
                 if incoming.call in self._calls:
-                    policy = variant.turns or settings.turns
-                    live.call = Call(incoming.call, greeting, self._services, policy, variant.llm_delay)
+                    setup = Setup(variant.turns or settings.turns, tuning, record, variant.llm_delay)
+                    live.call = Call(incoming.call, greeting, services, setup)
         except ValidationError:
             code = BAD_REQUEST
         finally:
@@ -154,18 +215,17 @@ class Core:
 
     async def _save(self, live: _Live, call: Call) -> None:
         await call.close()
-        self._record(
-            save_call, call.id, live.started, live.incoming.dialled, live.incoming.caller, call.events
+        incoming, trace = live.incoming, call.trace
+        finished = FinishedCall(
+            call.id, live.started, incoming.dialled, incoming.caller, call.events, trace.frames, trace.audio
         )
+        await self._record(save_call, finished)
 
-    def _record(self, write: Callable[..., None], *arguments: Any) -> None:
-        def attempt() -> None:
-            try:
-                write(self._records, *arguments)
-            except DatabaseError as error:
-                log.error("The database refused a write (%s); check the disk.", error)
-
-        self._recorder.submit(attempt)
+    async def _record(self, write: Callable[..., None], *arguments: Any) -> None:
+        try:
+            await self._records.run(write, *arguments)
+        except DatabaseError as error:
+            log.error("The database refused a write (%s); check the disk.", error)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))

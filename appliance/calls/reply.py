@@ -1,6 +1,7 @@
 """A reply's audio as it is rendered, and which of its words a playout position has reached."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from appliance.dialogue.moves import Line
 from appliance.events import Part
@@ -13,6 +14,9 @@ AFTER_CLAUSE, AFTER_SENTENCE = 0.12, 0.28
 BEFORE_LEAVING = 0.5  # the far end's buffer must drain, or the goodbye loses its last word
 SLACK = 0.06  # a word counts as heard with this much of it left
 ASKED = 0.5  # of a question, before a bare "yes" answers it
+BEGUN = 0.4  # seconds; a caller who has heard less has not heard the line at all
+
+Ending = Literal["listen", "leave"] | None
 
 
 @dataclass(frozen=True)
@@ -23,38 +27,50 @@ class _Placed:
 
 
 class Reply:
-    def __init__(self, lines: tuple[Line, ...], gain: float = 1.0, leaving: bool = False) -> None:
-        self.lines = lines
+    """Lines are added as they become known: a tool's result comes after what was said while it ran."""
+
+    def __init__(self) -> None:
+        self.lines: tuple[Line, ...] = ()
         self.played = 0  # samples
-        self._gain, self._leaving = gain, leaving
         self._placed: list[_Placed] = []
         self._length = 0
 
-    def add(self, speech: Speech) -> Clause:
-        """Takes the next line's audio."""
+    def add(self, speech: Speech, gain: float = 1.0, ending: Ending = None) -> Clause:
+        """Takes the next line's audio. `ending` is what follows the last of all."""
         line = self.lines[len(self._placed)]
         self._placed.append(
             _Placed(line, self._length, tuple(self._length + end for end in speech.word_ends))
         )
-        last = len(self._placed) == len(self.lines)
+        last = ending is not None and len(self._placed) == len(self.lines)
         if last:
-            rest = BEFORE_LEAVING if self._leaving else 0.0
+            rest = BEFORE_LEAVING if ending == "leave" else 0.0
         else:
             rest = AFTER_SENTENCE if line.text[-1] in ".?!" else AFTER_CLAUSE
-        pcm = to_pcm(from_pcm(speech.pcm) * self._gain) + bytes(2 * int(rest * TELEPHONE_RATE))
+        pcm = to_pcm(from_pcm(speech.pcm) * gain) + bytes(2 * int(rest * TELEPHONE_RATE))
         self._length += len(pcm) // 2
         return Clause(pcm, (0, *speech.word_ends[:-1]), line.role != "notice", last)
 
     @property
+    def seconds_left(self) -> float:
+        return (self._length - self.played) / TELEPHONE_RATE
+
+    @property
+    def played_out(self) -> bool:
+        return len(self._placed) == len(self.lines) and self.played >= self._length
+
+    @property
     def part(self) -> Part:
         reached = [placed for placed in self._placed if placed.start <= self.played]
-        if (reached[-1].line if reached else self.lines[0]).role == "notice":
+        if not self.played_out and (reached[-1].line if reached else self.lines[0]).role == "notice":
             return "notice"
         return "question" if any(self._asked(placed) for placed in reached) else "statement"
 
     @property
     def lines_heard(self) -> int:
-        return sum(self._words_heard(p) == len(p.word_ends) or self._asked(p) for p in self._placed)
+        return sum(self._words_heard(placed) == len(placed.word_ends) for placed in self._placed)
+
+    def begun(self, line: int) -> bool:
+        return line < len(self._placed) and self.played >= self._placed[line].start + BEGUN * TELEPHONE_RATE
 
     def transcript(self) -> tuple[str, str]:
         """The words that were played, and those that were not."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from appliance.events import Event, Recognise, SpeechEnded, SpeechStarted
+from appliance.media.messages import Frame
 from models.audio import TELEPHONE_RATE, Audio, from_pcm
 
 # In seconds.
@@ -35,9 +36,9 @@ class Tape:
     def now(self) -> float:
         return (self._first + len(self._pcm) // 2) / TELEPHONE_RATE
 
-    def record(self, pcm: bytes, score: float) -> None:
-        self._pcm += pcm
-        if score > CERTAIN:
+    def record(self, frame: Frame) -> None:
+        self._pcm += frame.pcm
+        if frame.score > CERTAIN and not frame.echo:
             self._certain.append(self.now)
         if (excess := len(self._pcm) // 2 - KEPT * TELEPHONE_RATE) > 0:
             del self._pcm[: 2 * excess]

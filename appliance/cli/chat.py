@@ -1,8 +1,8 @@
 """`wardphone chat`: the same dialogue as a call, by keyboard."""
 
 import json
-import re
 import sys
+import uuid
 from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
@@ -13,11 +13,9 @@ from appliance.cli import options, site_options
 from appliance.errors import Problem
 
 if TYPE_CHECKING:
-    from appliance.calls.conversation import Reception
-    from appliance.dialogue.moves import Input, Move
+    from appliance.dialogue.moves import Move
     from appliance.dialogue.state import State
 
-KEYS = re.compile(r"[0-9*]|[0-9*]*#")
 LONGEST_TURN = 1000  # characters; more than a minute of speech
 
 
@@ -42,14 +40,16 @@ def run(
 
     from appliance.calls.conversation import Reception
     from appliance.records.database import open_database
+    from appliance.records.store import Store
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
+    from appliance.tools.systems import Systems
     from models.llm import Answer, Llm, Question
 
     moment = None if now is None else site_options.read_moment(now, "--now")
     settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
     if not demo:
-        load_site(settings.site, language)  # before a database is made for a site that is not there
+        load_site(settings.site_folder, language)  # before a database is made for a site that is not there
 
     @cache
     def llm() -> Llm:
@@ -65,19 +65,24 @@ def run(
     def clock() -> datetime:
         return moment or datetime.now().astimezone()
 
-    reception = Reception(settings, open_database(settings), ask, language, clock)
+    systems, call = Systems(settings, Store(open_database(settings))), uuid.uuid4().hex
+    reception = Reception(systems, ask, language, clock)
     numbers = reception.site.profile.numbers
     dialled = dial or ("main" if "main" in numbers else next(iter(numbers), ""))
     # The runner takes Ctrl-C only while it runs, so typing happens outside it.
     with asyncio.Runner() as runner:
-        move = runner.run(reception.start(dialled, caller_id))
-        turns = _typed(prompt=sys.stdin.isatty() and not as_json)
-        while True:
-            move = runner.run(reception.settle(move))
-            _show(move, as_json)
-            if move.expect is None or (text := next(turns, None)) is None:
-                return
-            move = runner.run(_reply(reception, move, text))
+        try:
+            move = runner.run(reception.start(dialled, caller_id))
+            turns = _typed(prompt=sys.stdin.isatty() and not as_json)
+            while True:
+                move = runner.run(reception.settle(call, move))
+                _show(move, as_json)
+                if move.expect is None or (text := next(turns, None)) is None:
+                    return
+                move = runner.run(reception.read(move, text))
+        finally:
+            runner.run(systems.ledger.call_ended(call))
+            runner.run(systems.close())
 
 
 def _typed(prompt: bool) -> Iterator[str]:
@@ -90,20 +95,6 @@ def _typed(prompt: bool) -> Iterator[str]:
         if len(text) > LONGEST_TURN:
             raise Problem(f"A line has over {LONGEST_TURN} characters; put one spoken turn on each line.")
         yield text
-
-
-async def _reply(reception: "Reception", move: "Move[State]", text: str) -> "Move[State]":
-    from appliance.dialogue.moves import Heard, Keyed, Silence
-
-    assert move.expect
-    given: Input
-    if not text:
-        given = Silence()
-    elif KEYS.fullmatch(text):
-        given = Keyed(text.removesuffix("#"))
-    else:
-        given = Heard(await reception.understand(text, move.expect))
-    return await reception.answer(move.state, given)
 
 
 def _show(move: "Move[State]", as_json: bool) -> None:

@@ -21,7 +21,7 @@ def run(
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
 
-    folder = load_settings(config, state_dir=state_dir, demo=demo, site=site).site
+    folder = load_settings(config, state_dir=state_dir, demo=demo, site=site).site_folder
     hospital = load_site(folder, language)
     print(
         f"{folder}: no mistakes. {hospital.profile.name} has {len(hospital.flows)} flows, "

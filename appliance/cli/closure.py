@@ -24,8 +24,8 @@ def run(
     config: options.Config = None,
 ) -> None:
     """Set the closure switch. It acts on the next call."""
-    from appliance.records.closure import closure_notice, set_closure
     from appliance.records.database import open_database
+    from appliance.records.switches import closure_notice, set_closure
     from appliance.site.settings import load_settings
 
     if notice and switch is not Switch.ON:

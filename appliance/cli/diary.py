@@ -20,14 +20,14 @@ def run(
     from appliance.records.database import open_database
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
-    from appliance.tools.embedded import EmbeddedScheduler
+    from appliance.tools.diary import Diary
 
     settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
-    zone = load_site(settings.site).zone
+    zone = load_site(settings.site_folder).zone
     first = datetime.combine(
         site_options.read_moment(start, "--from") if start else datetime.now(zone), time()
     )
-    booked = EmbeddedScheduler(open_database(settings), zone).booked_between(first, first + timedelta(days))
+    booked = Diary(open_database(settings), zone).booked_between(first, first + timedelta(days))
     for visit, patient_id, name, by in booked:
         diary = "/".join(filter(None, (visit.department, visit.clinician)))
         who = f"{name} ({patient_id})" + (f", booked by {by}" if by else "")

@@ -11,8 +11,7 @@ from appliance.cli import options
 from appliance.errors import Problem
 
 STARTER = Path(__file__).parent.parent / "site" / "starter"
-FLOWS = ("greeting", "main", "reach", "callback")
-DIARY_FLOWS = ("identify", "choose_time", "book", "reschedule", "cancel", "look_up")
+DEMO_ONLY = ("appointments", "hold", "visiting")
 
 
 def run(
@@ -36,10 +35,10 @@ def run(
         (folder / "flows").mkdir(parents=True)
         for file in STARTER.iterdir():
             shutil.copyfile(file, folder / file.name)
-        for name in FLOWS + (DIARY_FLOWS if diary else ()):
-            flow = (DEMO_SITE / "flows" / f"{name}.yaml").read_text("utf-8")
-            without_demo_departments = re.sub(r"(?m)^ +keys: .*\n", "", flow)
-            (folder / "flows" / f"{name}.yaml").write_text(without_demo_departments, "utf-8")
+        for flow in (DEMO_SITE / "flows").glob("*.yaml"):
+            if flow.stem not in DEMO_ONLY:
+                without_demo_departments = re.sub(r"(?m)^ +keys: .*\n", "", flow.read_text("utf-8"))
+                (folder / "flows" / flow.name).write_text(without_demo_departments, "utf-8")
         if diary:
             with (folder / "site.yaml").open("a") as profile:
                 profile.write("\nscheduler: embedded\n")

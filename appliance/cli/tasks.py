@@ -24,7 +24,7 @@ def run(
     from appliance.site.settings import load_settings
 
     settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
-    zone = load_site(settings.site).zone
+    zone = load_site(settings.site_folder).zone
     database = open_database(settings)
     if done and not finish_task(database, done, stored(datetime.now(zone), zone)):
         raise Problem(f"No open task has the number {done}; list them with `wardphone tasks`.")

@@ -46,7 +46,7 @@ def run(
     if expect not in KINDS:
         raise Problem(f"--expect cannot be {expect!r}; use one of: {', '.join(KINDS)}.")
     settings = load_settings(config, demo=config is None, site=site)
-    hospital = load_site(settings.site)
+    hospital = load_site(settings.site_folder)
     understander = Understander(load_language(language or hospital.language), hospital.vocabulary)
     expectation = Expectation(expect, tuple(length or ()))  # type: ignore[arg-type]
     default_now = _local(datetime.now(hospital.zone).isoformat() if now is None else now, hospital.zone)

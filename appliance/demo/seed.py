@@ -1,6 +1,7 @@
 """Keeps the demo's diary full, from the weekly pattern in clinics.csv."""
 
 import csv
+import uuid
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from appliance.site.hours import read_days, read_span
 from appliance.site.model import Site
 from appliance.site.rosters import PATIENTS, cut_session, read_patients
 from appliance.site.tables import read_table
-from appliance.tools.embedded import EmbeddedScheduler
+from appliance.tools.diary import Diary
+from appliance.tools.scheduling import Change
 
 FOLDER = Path(__file__).parent
 DAYS_AHEAD = 190
@@ -21,10 +23,8 @@ BOOKED_PATIENT, BOOKED_WITH = "DEMO-2", "cardiology"  # so that there is an appo
 
 def seed(database: Database, site: Site, now: datetime) -> None:
     """Adds only what is missing, so it may run at every start and every day."""
-    scheduler = EmbeddedScheduler(database, site.zone)
-    scheduler.save_patients(
-        read_patients(read_table(FOLDER / "patients.csv", PATIENTS, Faults()), date.today())
-    )
+    diary = Diary(database, site.zone)
+    diary.save_patients(read_patients(read_table(FOLDER / "patients.csv", PATIENTS, Faults()), date.today()))
 
     with (FOLDER / "clinics.csv").open(encoding="utf-8") as file:
         clinics = [
@@ -34,7 +34,7 @@ def seed(database: Database, site: Site, now: datetime) -> None:
     # The demo's clinics are all in the daytime, when its date is the same as in UTC.
     filled = {day for (day,) in database.execute("SELECT DISTINCT date(start) FROM slots")}
     days = (datetime.combine(now.date(), time()) + timedelta(days=n) for n in range(DAYS_AHEAD))
-    scheduler.save_slots(
+    diary.save_slots(
         [
             Visit("", start, end, row["department"], row["clinician"])
             for day in days
@@ -48,7 +48,7 @@ def seed(database: Database, site: Site, now: datetime) -> None:
     # A cancelled one counts too, or it would come back.
     query = "SELECT 1 FROM appointments WHERE patient = ? AND start > ?"
     if not database.execute(query, (BOOKED_PATIENT, stored(now, site.zone))).fetchone():
-        slots = scheduler.free_slots(BOOKED_WITH, now + timedelta(days=9), now + timedelta(days=DAYS_AHEAD))
-        scheduler.book(
-            BOOKED_PATIENT, next(s for s in slots if s.start.date() not in site.calendar.holidays), now
-        )
+        pages = diary.free_slots(BOOKED_WITH, now + timedelta(days=9), now + timedelta(days=DAYS_AHEAD))
+        slot = next((s for page in pages for s in page if s.start.date() not in site.calendar.holidays), None)
+        if slot:
+            diary.apply(Change(BOOKED_PATIENT, slot), uuid.uuid4().hex, now)

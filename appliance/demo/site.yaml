@@ -12,6 +12,7 @@ numbers:
   7000: main
   appointments: appointments
   visiting: visiting
+  hold: hold
 
 # Ids from directory.csv.
 targets:

@@ -6,10 +6,10 @@ from typing import Any
 
 from appliance.dialogue.facts import with_dependants
 from appliance.dialogue.meaning import Expectation, Meaning
-from appliance.dialogue.moves import Line, Move, ToolCall
+from appliance.dialogue.moves import Line, Move, Target, ToolCall, Transfer
 from appliance.dialogue.script import Script, as_question
 from appliance.dialogue.state import Aside, Guess, Reply, State
-from appliance.site.flows import Ask, Step
+from appliance.site.flows import Ask, Step, step_name
 from appliance.site.model import Entry, Site
 from appliance.turns.policy import TurnPolicy
 
@@ -56,7 +56,11 @@ class Draft:
         gone = with_dependants(names)
         self.update(facts={name: value for name, value in self.state.facts.items() if name not in gone})
 
-    def add(self, lines: tuple[Line, ...]) -> None:
+    def add(self, lines: tuple[Line, ...], telling: int = 1) -> None:
+        """After a write, the first `telling` lines are those that the caller must hear."""
+        if lines and (receipt := self.state.untold):
+            lines = (*(replace(line, tells=receipt) for line in lines[:telling]), *lines[telling:])
+            self.update(untold=None)
         self.update(unsaid=self.state.unsaid + lines)
 
     def say(self, key: str, /, **values: Any) -> None:
@@ -90,7 +94,11 @@ class Draft:
         return Move(self.state, tool=tool, step=self._step_name(), pace=self.state.pace, gain=self.state.gain)
 
     def put_through(self, entry: Entry) -> Next:
-        return self._move(self.state.unsaid, action="transfer", target=entry.id, number=entry.number)
+        entries = (entry, *(self.site.directory[other] for other in entry.overflow))
+        targets = tuple(Target(each.id, each.number, each.blind) for each in entries)
+        transfer = Transfer(targets, urgent=self.state.transfer in ("emergency", "crisis"))
+        notice = tuple(replace(line, role="notice") for line in self.state.unsaid)  # words and act are one
+        return self._move(notice, action="transfer", transfer=transfer)
 
     def hang_up(self) -> Next:
         return self._move(self.state.unsaid, action="hangup")
@@ -107,5 +115,4 @@ class Draft:
             return self.state.aside.kind
         if (step := self.step) is None:
             return "request"
-        flow, position = self.state.stack[-1]
-        return f"{flow}.{step.name or (step.ask if isinstance(step, Ask) else position + 1)}"
+        return step_name(*self.state.stack[-1], step)

@@ -1,16 +1,24 @@
 """The dialogue: a state and an input go in, and the next move comes out."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from appliance.dialogue import keypad, repairs, reprompts, steps, transfers
+from appliance.dialogue import keypad, repairs, reprompts, steps, transfers, waiting
 from appliance.dialogue.draft import Draft, Next
-from appliance.dialogue.moves import Heard, Input, Keyed, Silence, ToolResult
+from appliance.dialogue.moves import Heard, Input, Keyed, Line, Returned, Silence, ToolResult
 from appliance.dialogue.script import Digits, MissingFact, Script
 from appliance.dialogue.state import State
 from appliance.languages.protocol import Language
 from appliance.site.model import Site
+
+
+@dataclass(frozen=True)
+class Opening:
+    caller_id: str = ""
+    closure: str | None = None  # the notice to give while the closure switch is on, which may be empty
+    recorded: bool = False
+    returned: Returned | None = None
 
 
 class Dialogue:
@@ -19,14 +27,19 @@ class Dialogue:
         self.script = Script(site, language)
         self._language = language
 
-    def start(self, flow: str, now: datetime, caller_id: str = "", closure: str | None = None) -> Next:
-        """`closure` is the notice to give while the closure switch is on, which may be empty."""
+    def start(self, flow: str, now: datetime, opening: Opening) -> Next:
+        caller_id, closure = opening.caller_id, opening.closure
         facts: dict[str, str] = {"office": "closure" if closure is not None else self._office(now)}
         if caller_id.isdigit():
             facts["caller_id"] = Digits(caller_id)
         if closure is not None:
             facts["closure_notice"] = closure or " ".join(line.text for line in self.script.stock("closure"))
-        state = State(caller_id, closure is not None, facts)
+        notice = self.script.stock("recorded") if opening.recorded and not opening.returned else ()
+        said = tuple(replace(line, role="notice") for line in notice)
+        state = State(caller_id, closure is not None, facts, unsaid=said)
+        if opening.returned:
+            state = replace(state, transfer="emergency" if opening.returned == "urgent" else "ordinary")
+            return self._draft(state, now, transfers.after_failure)
         return self._draft(state, now, lambda draft: steps.begin(draft, flow))
 
     def answer(self, state: State, given: Input, now: datetime) -> Next:
@@ -34,6 +47,18 @@ class Dialogue:
 
     def resume(self, state: State, result: ToolResult, now: datetime) -> Next:
         return self._draft(state, now, lambda draft: steps.resume(draft, result))
+
+    def waiting(self, move: Next, again: bool, now: datetime) -> Next:
+        """For a tool that proves slow. Resume from this move's state, or its lines are said twice."""
+        return self._draft(move.state, now, lambda draft: waiting.begin(draft, move, again))
+
+    def reassurance(self, move: Next, now: datetime) -> tuple[Line, ...]:
+        return waiting.reassurance(Draft(self.site, self.script, move.state, now), move)
+
+    def catch_up(self, move: Next, given: Input, now: datetime) -> Next:
+        """Tells how the write ended, and then answers what was said while it ran."""
+        telling = tuple(line for line in move.lines if line.tells)
+        return self.answer(replace(move.state, unsaid=telling), given, now) if move.expect else move
 
     def _answer(self, draft: Draft, given: Input) -> Next:
         match given:

@@ -26,6 +26,7 @@ class Visit:
     end: datetime
     department: str
     clinician: str = ""
+    type: str = ""
 
 
 # The facts that an `ask` step may name without saying what it expects.
@@ -48,23 +49,31 @@ IDENTITY = (*CREDENTIALS, "relation", "caller_name", "patient")
 UNASKED = ("relation", "caller_id", "office", "closure_notice")  # no step collects these
 
 
+# How any tool may end, beside its own outcomes. After all but UNKNOWN, nothing has changed.
+FAILED, TIMED_OUT, TOO_LATE, UNKNOWN = "failed", "timed_out", "too_late", "unknown"
+FILED = ("filed", "requested")
+
+
 @dataclass(frozen=True)
 class Tool:
     kind: Literal["read", "write"]
     needs: tuple[str, ...]
     outcomes: tuple[str, ...]  # the first is success
-    gives: str | None = None
+    gives: tuple[str, ...] = ()
     gives_on: int = 1  # how many of the outcomes, from the first, come with a value
     read_back: tuple[str, ...] = ()  # what the caller must hear, and say yes to, just before
     action: Action | None = None
     scheduling: bool = True
+    early: bool = True  # a read that may start before the turn has ended
 
 
 TOOLS = {
-    # A write, because a failed try is counted.
-    "verify_identity": Tool("write", CREDENTIALS, ("verified", "no_match", "out_of_tries"), "patient"),
-    "find_openings": Tool("read", ("department", "when"), ("found", "others", "none"), "openings", 2),
-    "find_appointments": Tool("read", ("patient",), ("found", "none"), "appointments"),
+    # Not early, because a wrong try is counted.
+    "verify_identity": Tool(
+        "read", CREDENTIALS, ("verified", "no_match", "out_of_tries"), ("patient",), early=False
+    ),
+    "find_openings": Tool("read", ("department", "when"), ("found", "others", "none"), ("openings",), 2),
+    "find_appointments": Tool("read", ("patient",), ("found", "none"), ("appointments",)),
     "book": Tool(
         "write", ("patient", "slot"), ("booked", "taken"), read_back=("patient", "slot"), action="booked"
     ),
@@ -90,6 +99,15 @@ TOOLS = {
         action="callback",
         scheduling=False,
     ),
+    "request_appointment": Tool(
+        "write",
+        ("name", "callback_number"),
+        ("requested",),
+        read_back=("name", "callback_number"),
+        action="callback",
+        scheduling=False,
+    ),
+    "wait": Tool("read", (), ("done",), scheduling=False),
 }
 
 _RESTS_ON = {

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from appliance.dialogue.meaning import Expectation, Meaning
 from appliance.turns.policy import TurnPolicy
 
 State = TypeVar("State")
 Action = Literal["booked", "rescheduled", "cancelled", "transfer", "callback", "hangup"]
+Returned = Literal["ordinary", "urgent"]  # the kind of our own transfer that a call has come back from
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,15 @@ class Silence:
 
 @dataclass(frozen=True)
 class TransferFailed:
-    """The PBX refused the transfer that the last move asked for, and the caller is still with us."""
+    """Nobody took the transfer that the last move asked for, and the caller is still with us."""
 
 
 Input = Heard | Keyed | Silence | TransferFailed
+
+
+class Receipt(NamedTuple):
+    key: str  # the write's, in the ledger
+    outcome: str
 
 
 @dataclass(frozen=True)
@@ -43,19 +49,39 @@ class Line:
     text: str  # as written, for transcripts
     spoken: str  # as a person would say it, for the voice
     role: Literal["statement", "question", "notice"] = "statement"  # a notice cannot be interrupted
+    tells: Receipt | None = None  # once it is heard, the caller knows how that write ended
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ToolCall:
     name: str
-    kind: Literal["read", "write"]  # a read has no side effects, so it may run before the turn has ended
+    kind: Literal["read", "write"]
     arguments: Mapping[str, Any]
+    timeout: float = 20.0
+    lines: tuple[Line, ...] = ()  # said while it runs
+    step_sound: str | None = None
+    tool_sound: str | None = None
 
 
 @dataclass(frozen=True)
 class ToolResult:
-    outcome: str  # one that the tool declares, or "error" when it broke and changed nothing
-    value: Any = None
+    outcome: str
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    receipt: Receipt | None = None
+
+
+@dataclass(frozen=True)
+class Target:
+    id: str  # in the directory
+    number: str
+    blind: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Transfer:
+    targets: tuple[Target, ...]  # tried in turn
+    briefing: tuple[Line, ...] = ()  # for staff alone
+    urgent: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,9 +93,16 @@ class Move(Generic[State]):
     tool: ToolCall | None = None  # run it, then give the result to `Dialogue.resume` for the rest
     expect: Expectation | None = None  # None when the call is ending
     action: Action | None = None
-    target: str | None = None  # for a transfer, the directory id
-    number: str | None = None  # for a transfer, what to dial
+    transfer: Transfer | None = None  # made once the lines are said
     step: str = ""
     turn: TurnPolicy = field(default_factory=TurnPolicy)  # the step's changes to the site's policy
     pace: float = 1.0  # below 1 after "slower"
     gain: float = 1.0  # above 1 after "louder"
+
+    @property
+    def target(self) -> str | None:
+        return self.transfer.targets[0].id if self.transfer else None
+
+    @property
+    def number(self) -> str | None:
+        return self.transfer.targets[0].number if self.transfer else None

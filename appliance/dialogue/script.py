@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -67,6 +67,7 @@ class Script:
         first = [*site.profile.numbers.values(), *site.flows]
         steps = [step for name in first for step in site.flows[name].steps]
         texts = [text for step in steps for field in texts_of(step).values() for text in field]
+        texts += [text for tool in site.tool_files.values() for text in tool.while_running]
         texts += [text for lines in site.wording.values() for text in lines]
         yield from self.lines(filter(_is_fixed, texts), {})
         yield from self.menu()
@@ -126,7 +127,7 @@ class Script:
             case date(), _:
                 return language.format_birth_date(value)
             case When(), _:
-                return language.format_day(value.start.date())
+                return self._stretch(value)
             case Patient() | Entry(), _:
                 return value.name
             case Digits(), _:
@@ -134,6 +135,22 @@ class Script:
             case bool(), _:
                 return self._phrase("word_yes" if value else "word_no")
         return str(value)
+
+    def _stretch(self, when: When) -> str:
+        first, last = when.start.date(), (when.end - timedelta(minutes=1)).date()
+        hours = when.hours
+        if first == last and when.end - when.start <= timedelta(hours=1):
+            return self._describe(when.start)
+        if first == last and not hours and when.start.time() != time.min != when.end.time():
+            hours = when.start.time(), when.end.time()
+        days = self._language.format_day(first)
+        if first != last:
+            key = "days_from" if (last - first).days > 62 else "days_between"
+            days = self._phrase(key, first=days, last=self._language.format_day(last))
+        if not hours:
+            return days
+        start, end = map(self._language.format_time, hours)
+        return self._phrase("hours_between", days=days, start=start, end=end)
 
     def _name(self, entry_id: str) -> str:
         entry = self._site.directory.get(entry_id)  # an appointment can outlive its directory entry

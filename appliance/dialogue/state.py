@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from appliance.dialogue.meaning import Expectation, Meaning
-from appliance.dialogue.moves import Action, Line
+from appliance.dialogue.moves import Action, Line, Receipt
 from appliance.turns.policy import TurnPolicy
 
 
@@ -61,6 +61,7 @@ class State:
     # Carried across a tool call, within one turn.
     unsaid: tuple[Line, ...] = ()
     action: Action | None = None
+    untold: Receipt | None = None  # for the next line, which `check` has made sure is there
     steps_run: int = 0
 
     failures: int = 0

@@ -6,13 +6,25 @@ from typing import Any
 
 from appliance.dialogue import transfers
 from appliance.dialogue.draft import Draft, Next
-from appliance.dialogue.facts import CHOSEN_FROM, TOOLS, Visit
-from appliance.dialogue.meaning import Expectation
+from appliance.dialogue.facts import CHOSEN_FROM, FAILED, TIMED_OUT, TOO_LATE, UNKNOWN, Tool, Visit
+from appliance.dialogue.meaning import Expectation, Intent, Meaning
 from appliance.dialogue.moves import ToolCall, ToolResult
 from appliance.dialogue.script import PLACEHOLDER, MissingFact
-from appliance.dialogue.state import Place
+from appliance.dialogue.state import Guess, Place
 from appliance.dialogue.values import choose, covers
-from appliance.site.flows import CHOSEN_TARGET, Ask, Branch, Confirm, End, Run, Say, Step, Transfer, UseTool
+from appliance.site.flows import (
+    CHOSEN_TARGET,
+    Ask,
+    Branch,
+    Confirm,
+    End,
+    Run,
+    Say,
+    Step,
+    Transfer,
+    UseTool,
+    Waiting,
+)
 from appliance.site.model import Entry
 
 MOST_STEPS = 200  # in one turn; only a flow that goes round without asking gets near it
@@ -58,22 +70,41 @@ def run(draft: Draft, replaying: bool = False, agreed: bool = False) -> Next:
 def resume(draft: Draft, result: ToolResult) -> Next:
     step = draft.step
     assert isinstance(step, UseTool)
-    tool, outcome = TOOLS[step.tool], result.outcome
-    if outcome not in tool.outcomes:
-        return transfers.to_staff(draft, "trouble_unchanged" if tool.action else "trouble")
+    tool, outcome = draft.site.tools[step.tool], result.outcome
+    draft.update(untold=result.receipt)
+    if outcome in (FAILED, TIMED_OUT) and FAILED in step.outcomes:
+        outcome = FAILED
+    elif outcome not in tool.outcomes:
+        return _after_mishap(draft, tool, outcome)
     if outcome == "no_match":
         draft.update(failed_tries=draft.state.failed_tries + 1)
         outcome = "out_of_tries" if _out_of_tries(draft) else outcome
-    if tool.gives and result.value is not None:
-        draft.learn(tool.gives, result.value)
-    elif tool.gives:
-        draft.forget(tool.gives)
+    draft.forget(*tool.gives)
+    for name, value in result.facts.items():
+        draft.learn(name, value)
     draft.update(outcomes={**draft.state.outcomes, step.tool: outcome})
     go(draft, step.outcomes.get(outcome))
-    if tool.action and outcome == tool.outcomes[0]:
+    if tool.kind == "write" and outcome == tool.outcomes[0]:
         # What is done is done: no correction may replay it.
-        draft.update(action=tool.action, last_action=tool.action, anchor=draft.state.stack, answered=())
+        draft.update(anchor=draft.state.stack, answered=())
+        draft.update(action=tool.action, last_action=tool.action or draft.state.last_action)
     return run(draft)
+
+
+def _after_mishap(draft: Draft, tool: Tool, outcome: str) -> Next:
+    if outcome == TOO_LATE:
+        return _too_late(draft)
+    if outcome != UNKNOWN:
+        key = "write_failed" if tool.kind == "write" else "timed_out" if outcome == TIMED_OUT else "trouble"
+        return transfers.to_staff(draft, key)
+    lines = draft.script.stock("write_unknown")
+    draft.add(lines, telling=len(lines))
+    transfers.leave_task(draft)
+    return draft.check(Guess(draft.script.stock("check_operator"), Meaning(intent=Intent.OPERATOR)))
+
+
+def _too_late(draft: Draft) -> Next:
+    return transfers.to_staff(draft, "too_late", draft.fact("appointment").department)
 
 
 def ask_again(draft: Draft) -> Next:
@@ -84,6 +115,8 @@ def ask_again(draft: Draft) -> Next:
         return _confirm(draft, step)
     if isinstance(step, Ask):
         return _ask(draft, step, again=True)
+    if isinstance(step, UseTool):  # the caller spoke while it ran
+        return run(draft)
     return draft.ask(draft.script.stock("anything_else"), Expectation("open"))
 
 
@@ -108,6 +141,8 @@ def _perform(draft: Draft, step: Step, replaying: bool, agreed: bool) -> Next | 
         case Ask():
             if step.ask == "request" or not _is_known(draft, step):
                 return _ask(draft, step, again=False)
+            if step.ask == "appointment" and _past_cutoff(draft):
+                return _too_late(draft)
             go(draft)
         case Confirm():
             return _confirm(draft, step)
@@ -156,6 +191,12 @@ def _is_known(draft: Draft, step: Ask) -> bool:
     return True
 
 
+def _past_cutoff(draft: Draft) -> bool:
+    """Told now, so that nobody picks a new time in vain."""
+    changing = draft.site.flows[draft.state.stack[0].flow].intent in ("reschedule", "cancel")
+    return changing and not draft.site.may_change(draft.fact("appointment"), draft.now)
+
+
 def _described(draft: Draft, appointments: tuple[Visit, ...]) -> tuple[Visit, ...]:
     """Narrows by "my skin appointment" or "the one on Thursday"."""
     if entry := draft.fact("department"):
@@ -186,19 +227,28 @@ def _confirm(draft: Draft, step: Confirm) -> Next:
 
 
 def _use_tool(draft: Draft, step: UseTool, replaying: bool, agreed: bool) -> Next | None:
-    tool, state = TOOLS[step.tool], draft.state
+    tool, state = draft.site.tools[step.tool], draft.state
     if step.tool == "verify_identity" and (draft.fact("patient") or _out_of_tries(draft)):
         go(draft, step.outcomes.get("verified" if draft.fact("patient") else "out_of_tries"))
         return None
-    if replaying and tool.gives in state.facts and step.tool in state.outcomes:
+    if replaying and tool.scheduling and state.facts.keys() & tool.gives and step.tool in state.outcomes:
         go(draft, step.outcomes.get(state.outcomes[step.tool]))
         return None
-    if tool.read_back and not agreed:
+    if tool.kind == "write" and not agreed:
         raise MissingFact("the caller's yes")
     for name in tool.needs:
         _need(draft, name)
     arguments = {**state.facts, "caller_id": state.caller_id, "closure": state.closure}
-    return draft.call(ToolCall(step.tool, tool.kind, arguments))
+    if step.visit_type:
+        arguments["visit_type"] = step.visit_type
+    if step.tool == "request_appointment":
+        arguments["wish"] = draft.site.flows[state.stack[0].flow].title or ""
+    own = draft.site.tool_files.get(step.tool, Waiting())
+    lines = draft.script.lines(step.while_running or own.while_running, state.facts)
+    timeout = step.timeout or own.timeout or ToolCall.timeout
+    return draft.call(
+        ToolCall(step.tool, tool.kind, arguments, timeout, lines, step.tool_call_sound, own.tool_call_sound)
+    )
 
 
 def _out_of_tries(draft: Draft) -> bool:

@@ -21,7 +21,7 @@ from models.turn import TurnModel
 
 
 def run(settings: Settings, sockets: Path, stopping: Event) -> None:
-    language, store = load_language(load_site(settings.site).language), model_store(settings)
+    language, store = load_language(load_site(settings.site_folder).language), model_store(settings)
 
     def recogniser() -> Model:
         whisper = load_recogniser(settings, language)

@@ -10,7 +10,7 @@ from appliance.lab.speaker import Speaker
 from appliance.records.database import open_database
 from appliance.site.loading import load_site
 from appliance.site.settings import Settings
-from appliance.tools.embedded import Booking, EmbeddedScheduler
+from appliance.tools.diary import Booking, Diary
 
 INTERRUPT_AFTER = 1.0  # seconds of the greeting
 FINISHED_AFTER = 1.0  # of silence
@@ -35,10 +35,8 @@ def converse(caller: Speaker, clips: list[Clip], done: Callable[[], None] = lamb
 
 def bookings(settings: Settings) -> list[Booking]:
     with closing(open_database(settings)) as database:
-        scheduler = EmbeddedScheduler(database, load_site(settings.site).zone)
-        return scheduler.booked_between(
-            datetime.now() - timedelta(days=2), datetime.now() + timedelta(days=400)
-        )
+        diary = Diary(database, load_site(settings.site_folder).zone)
+        return diary.booked_between(datetime.now() - timedelta(days=2), datetime.now() + timedelta(days=400))
 
 
 def transcript(events: list[dict[str, Any]], timings: list[str]) -> str:

@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from appliance.events import EchoFound, Event, KeyPressed, ReplyFinished, TransferRefused
+from appliance.events import EchoFound, Event, KeyPressed, ReplyFinished
 from appliance.media import messages as m
 from appliance.media.echo import EchoControl
 from appliance.media.playout import SILENCE, Playout
@@ -35,6 +35,8 @@ class Line:
         self._signalled: deque[Event] = deque()
         self._events: list[Event] = []
         self._frames = 0
+        self._recorded = False
+        self.leg = ""
         self._sent = SILENCE
         self._fallback: m.Fallback | None = None
 
@@ -45,7 +47,7 @@ class Line:
             self._frames * FRAME, self._detector.stopping_onset, self._events
         )
         if self._fallback and ReplyFinished(self._frames * FRAME, APOLOGY) in self._events:
-            self._signal(m.Transfer(self.call, self._fallback.number))
+            self._signal(m.Transfer(self.call, "", self._fallback.number))
         return to_pcm(self._sent)
 
     def receive(self, pcm: bytes) -> None:
@@ -58,8 +60,8 @@ class Line:
         recorded, ours = self._echo.clean(audio, self._sent, self._detector.noise)
         if self._echo.delay is not None and not had_echo:
             events.append(EchoFound(at, self._echo.delay))
-        score, playout = self._vad.score(audio), self._playout
-        if speech := self._detector.hear(at, score, decibels(audio), playout.playing, ours):
+        score, level, playout = self._vad.score(audio), decibels(audio), self._playout
+        if speech := self._detector.hear(at, score, level, playout.playing, ours):
             events.append(speech)
         while self._signalled:
             events.append(self._signalled.popleft())
@@ -67,10 +69,14 @@ class Line:
             m.Frame(
                 self.call,
                 to_pcm(recorded),
-                0 if ours else score,
+                score,
                 playout.reply_id,
                 playout.played,
                 tuple(events),
+                level,
+                playout.playing,
+                ours,
+                to_pcm(self._sent) if self._recorded else b"",
             )
         )
 
@@ -82,10 +88,9 @@ class Line:
 
     def transfer_ended(self, accepted: bool) -> None:
         self.deadline = float("inf")
+        self._send(m.LegEnded(self.leg, accepted, 200 if accepted else 480))
         if accepted or self._fallback:
             self._signal(m.HangUp(self.call))
-        else:
-            self._signalled.append(TransferRefused(self._frames * FRAME))
 
     def ended(self) -> None:
         self.over = True
@@ -95,12 +100,14 @@ class Line:
         match order:
             case m.Play():
                 self._playout.add(order.reply, order.onset, order.clause)
+            case m.Fill():
+                self._playout.fill(order.reply, order.onset, order.name, order.pcm)
             case m.GoOn():
                 self._playout.clear(order.onset)
             case m.Forget():
                 self._playout.forget(order.reply)
             case m.Answer():
-                self._detector.policy = order.policy
+                self._detector.policy, self._recorded = order.policy, order.record
             case m.Listen():
                 self._detector.policy, self._detector.guard = order.policy, order.guard
             case m.Fallback() if not self._fallback:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from appliance.dialogue.moves import Returned
 from appliance.events import Event, Guard
 from appliance.turns.policy import TurnPolicy
 
@@ -23,7 +24,7 @@ class Fallback:
 
 @dataclass(frozen=True)
 class Heartbeat:
-    pass
+    accepting: bool  # false while the models are down, or the site is switched off
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Incoming(ForCall):
     dialled: str
     caller: str
     lab: str | None  # the lab's header
+    returned: Returned | None = None
 
 
 @dataclass(frozen=True)
@@ -48,11 +50,31 @@ class Frame(ForCall):
     reply: int
     played: int  # the furthest sample of that reply that has been sent
     events: tuple[Event, ...]
+    level: float = -100.0  # dBFS; with the next two, all else that the speech detector was given
+    playing: bool = False
+    echo: bool = False
+    sent: bytes = b""  # our own 20 ms, if the call is recorded
 
 
 @dataclass(frozen=True)
 class Ended(ForCall):
-    pass
+    """The caller has gone, or is now with staff."""
+
+
+# A leg is one try at one transfer target. Core chooses its id, and `call` in these two holds that id.
+
+
+@dataclass(frozen=True)
+class LegAnswered(ForCall):
+    """From now on the leg sends frames, and takes `Play`, `GoOn`, `Forget` and `Listen`, as a call does."""
+
+
+@dataclass(frozen=True)
+class LegEnded(ForCall):
+    """Comes once for each leg, and before the caller's `Ended` if it took the caller."""
+
+    took_caller: bool
+    code: int  # the SIP status; 200 if they answered and then hung up
 
 
 # From core.
@@ -61,16 +83,39 @@ class Ended(ForCall):
 @dataclass(frozen=True)
 class Answer(ForCall):
     policy: TurnPolicy
+    record: bool = False
 
 
 @dataclass(frozen=True)
 class HangUp(ForCall):
-    code: int = 603  # for a call not yet answered
+    """Ends a call or a leg, ringing or not."""
+
+    code: int | None = None  # for a call not yet answered; by default, the one set for refusals
 
 
 @dataclass(frozen=True)
 class Transfer(ForCall):
+    """Blind."""
+
+    leg: str
     number: str
+    urgent: bool = False
+
+
+@dataclass(frozen=True)
+class Consult(ForCall):
+    """Rings a number on a leg of its own, which the caller cannot hear."""
+
+    leg: str
+    number: str
+    urgent: bool = False
+
+
+@dataclass(frozen=True)
+class Join(ForCall):
+    """Gives the caller to an answered leg: by REFER with Replaces or, failing that, by a bridge here."""
+
+    leg: str
 
 
 @dataclass(frozen=True)
@@ -93,6 +138,16 @@ class Play(ForCall):
     reply: int
     onset: int
     clause: Clause
+
+
+@dataclass(frozen=True)
+class Fill(ForCall):
+    """Loops a sound from where the reply's clauses run out, until the next one comes."""
+
+    reply: int
+    onset: int
+    name: str
+    pcm: bytes
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from appliance.events import Event, ReplyFinished, ReplyPaused, ReplyStarted
+from appliance.media.hold import HoldSound
 from appliance.media.messages import Clause
 from models.audio import TELEPHONE_RATE, Samples, from_pcm
 
 FRAME = TELEPHONE_RATE // 50
 SILENCE: Samples = np.zeros(FRAME, np.float32)
 FADE: Samples = np.linspace(1, 0, 24, dtype=np.float32)  # 3 ms, enough not to click
+RELEASE: Samples = np.linspace(1, 0, FRAME, dtype=np.float32)
 BLINK = 0.2  # seconds; after a pause this brief, saying the word again would sound like a stutter
 PHRASE_RESTART = TELEPHONE_RATE * 4 // 5  # this early in a clause, go back to its start
 
@@ -26,6 +28,11 @@ class _Reply:
     paused_at: float | None = None
     pause_reported: bool = False
     rewound_to: int = -1
+    filled: bool = False
+
+    @property
+    def waiting(self) -> bool:
+        return self.filled and 2 * self.position >= len(self.pcm)
 
     def clause_here(self) -> tuple[Clause, int]:
         index = bisect_right(self.starts, self.position) - 1
@@ -38,19 +45,32 @@ class Playout:
         self.played = 0
         self._reply: _Reply | None = None
         self._cleared_onset = 0
+        self._hold = HoldSound(FRAME)
 
     @property
     def playing(self) -> bool:
         return self._reply is not None and self._reply.paused_at is None
 
     def add(self, reply_id: int, onset: int, clause: Clause) -> None:
-        if reply_id > self.reply_id:
-            self.reply_id, self.played, self._reply = reply_id, 0, _Reply(reply_id)
-        if (reply := self._reply) and reply.id == reply_id:  # else it is a late clause of a dropped reply
-            self._cleared_onset = max(self._cleared_onset, onset)
+        if reply := self._current(reply_id, onset):
             reply.clauses.append(clause)
             reply.starts.append(len(reply.pcm) // 2)
             reply.pcm += clause.pcm
+            reply.filled = False
+
+    def fill(self, reply_id: int, onset: int, name: str, pcm: bytes) -> None:
+        if reply := self._current(reply_id, onset):
+            self._hold.choose(name, pcm)
+            reply.filled = True
+
+    def _current(self, reply_id: int, onset: int) -> _Reply | None:
+        """None for a late part of a dropped reply."""
+        if reply_id > self.reply_id:
+            self.reply_id, self.played, self._reply = reply_id, 0, _Reply(reply_id)
+        if not (self._reply and self._reply.id == reply_id):
+            return None
+        self._cleared_onset = max(self._cleared_onset, onset)
+        return self._reply
 
     def clear(self, onset: int) -> None:
         """Core has judged all speech up to this onset to be no reason to stay silent."""
@@ -65,16 +85,26 @@ class Playout:
             self.reply_id, self.played = reply_id, 0
 
     def next_frame(self, at: float, stopping_onset: int, events: list[Event]) -> Samples:
-        reply = self._reply
+        reply, stopped = self._reply, stopping_onset > self._cleared_onset
+        if reply and reply.waiting and not stopped:
+            reply.paused_at = None
+            return self._hold.next_frame(at, events)
+        if self._hold.sounding:
+            # Its last frame. Speech starts with the next, so the two are never heard together.
+            if reply and stopped:
+                self._pause(reply, at, SILENCE, events)
+            return self._hold.stop(at, events, FADE if stopped else RELEASE)
         if reply is None:
             return SILENCE
+        if reply.waiting:
+            return self._pause(reply, at, SILENCE, events)
         clause, _ = reply.clause_here()
         frame = from_pcm(reply.pcm[2 * reply.position : 2 * (reply.position + FRAME)])
         if not len(frame) and clause.last:
             self._reply = None
             events.append(ReplyFinished(at, reply.id))
             return SILENCE
-        if stopping_onset > self._cleared_onset and clause.interruptible:
+        if stopped and clause.interruptible:
             return self._pause(reply, at, frame, events)
         if reply.paused_at is not None:
             if at - reply.paused_at > BLINK:

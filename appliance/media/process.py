@@ -119,8 +119,9 @@ class Media:
                 line.answered = True
                 call.accept()
             case m.HangUp():
-                call.end(order.code)
+                call.end(order.code or UNAVAILABLE)
             case m.Transfer():
+                line.leg = order.leg
                 line.transfer_began()
                 call.transfer(order.number)
             case m.Abandon() if line.answered and self._fallback:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
@@ -10,14 +10,24 @@ from appliance.events import Acted, Event
 from appliance.records.database import Database
 
 
-def save_call(
-    database: Database, call: str, started: datetime, dialled: str, caller: str, events: Sequence[Event]
-) -> None:
+@dataclass(frozen=True, repr=False)
+class FinishedCall:
+    id: str
+    started: datetime
+    dialled: str
+    caller: str
+    events: Sequence[Event]
+    frames: bytes | bytearray = b""  # as `Trace` keeps them
+    audio: bytes | bytearray = b""
+
+
+def save_call(database: Database, call: FinishedCall) -> None:
+    events = call.events
     stream = [{"event": type(event).__name__, **asdict(event)} for event in events]
     outcome = ", ".join(event.action for event in events if isinstance(event, Acted)) or "left"
     seconds = max((event.at for event in events), default=0.0)
     encoded = json.dumps(stream, default=lambda policy: policy.model_dump())
-    row = (call, started.isoformat(), dialled, caller, round(seconds, 2), outcome, encoded)
+    row = (call.id, call.started.isoformat(), call.dialled, call.caller, round(seconds, 2), outcome, encoded)
     database.execute("INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 

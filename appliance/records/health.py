@@ -1,6 +1,9 @@
-"""Whether calls can be taken. Core writes it and admin reads it: they meet nowhere else."""
+"""Whether calls can be taken, and which are live. Core writes it and admin reads it."""
 
 import time
+from datetime import datetime
+
+from pydantic import BaseModel
 
 from appliance.records.database import Database
 
@@ -8,13 +11,27 @@ REFRESH = 2.0  # seconds
 STALE = 3 * REFRESH
 
 
-def report_health(database: Database, problem: str | None) -> None:
-    database.execute("INSERT OR REPLACE INTO health VALUES (1, ?, ?)", (time.time(), problem))
+class LiveCall(BaseModel):
+    id: str
+    started: datetime
+    dialled: str
+    step: str
 
 
-def health_problem(database: Database) -> str | None:
-    row = database.execute("SELECT checked, problem FROM health").fetchone()
-    problem: str | None = (
-        row["problem"] if row and time.time() - row["checked"] < STALE else "Core is not running."
-    )
-    return problem
+class Status(BaseModel):
+    sip_fault: str | None = "SIP is starting."
+    site_fault: str | None = None  # why the site's changed files are not in use
+    calls: list[LiveCall] = []
+
+
+def report_health(database: Database, problem: str | None, status: Status | None = None) -> None:
+    row = (time.time(), problem, (status or Status()).model_dump_json())
+    database.execute("INSERT OR REPLACE INTO health VALUES (1, ?, ?, ?)", row)
+
+
+def read_health(database: Database) -> tuple[str | None, Status]:
+    """Why calls cannot be taken, if they cannot."""
+    row = database.execute("SELECT * FROM health WHERE checked > ?", (time.time() - STALE,)).fetchone()
+    if not row:
+        return "Core is not running.", Status(sip_fault="Core is not running.")
+    return row["problem"], Status.model_validate_json(row["status"])

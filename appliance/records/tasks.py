@@ -15,9 +15,29 @@ class Task:
     details: Mapping[str, str]
 
 
-def add_task(database: Database, kind: str, details: Mapping[str, str], now: str) -> None:
+def add_task(
+    database: Database,
+    kind: str,
+    details: Mapping[str, str],
+    now: str,
+    patient: str = "",
+    write: str | None = None,
+) -> int:
+    """A write files one task, however often it is sent."""
+    cursor = database.execute(
+        "INSERT INTO tasks (created, kind, details, patient, write) VALUES (?, ?, ?, ?, ?) "
+        "ON CONFLICT (write) DO NOTHING",
+        (now, kind, json.dumps(details), patient, write),
+    )
+    return int(cursor.lastrowid)
+
+
+def revise_task(database: Database, id: int, kind: str, details: Mapping[str, str]) -> None:
+    """A new kind is news, so it opens the task again."""
     database.execute(
-        "INSERT INTO tasks (created, kind, details) VALUES (?, ?, ?)", (now, kind, json.dumps(details))
+        "UPDATE tasks SET done = iif(kind = ?1, done, NULL), kind = ?1, details = json_patch(details, ?2) "
+        "WHERE id = ?3",
+        (kind, json.dumps(details), id),
     )
 
 

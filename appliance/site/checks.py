@@ -1,8 +1,9 @@
 """Finds the mistakes in flows that would otherwise show only in the middle of a call."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from appliance.dialogue.facts import ASKABLE, CHOSEN_FROM, TOOLS, UNASKED, with_dependants
+from appliance.dialogue.facts import ASKABLE, CHOSEN_FROM, FAILED, UNASKED, with_dependants
 from appliance.dialogue.script import CONSTANTS, PARTS, PLACEHOLDER
 from appliance.site.documents import Document, Where
 from appliance.site.faults import suggest
@@ -30,8 +31,38 @@ OFFICE_CASES = ("open", "closed", "holiday", "closure")
 def check_flows(site: Site, documents: Mapping[str, Document]) -> None:
     faults = [(name, fault) for name in site.flows for fault in _names(site, name)]
     # Paths can be followed only once every name leads somewhere.
-    for name, (where, message) in faults or _Paths(site).faults:
+    for name, (where, message) in faults or [*_Paths(site).faults, *_diary_needed(site)]:
         documents[name].fault(where, message)
+
+
+def flows_in_use(site: Site) -> dict[str, Flow]:
+    """Without a diary, a flow's steps give way to those of the one that it names."""
+    if site.profile.scheduler != "request_only":
+        return dict(site.flows)
+    return dict(site.flows) | {
+        name: site.flows[flow.without_diary].model_copy(
+            update=flow.model_dump(include={"intent", "title", "key"})
+        )
+        for name, flow in site.flows.items()
+        if flow.without_diary
+    }
+
+
+def _ways_in(site: Site) -> set[str]:
+    profile = site.profile
+    return {*profile.numbers.values(), profile.default_flow or "", *site.services.values()} & set(site.flows)
+
+
+def _diary_needed(site: Site) -> Iterator[tuple[str, Fault]]:
+    if site.profile.scheduler != "request_only":
+        return
+    in_use = replace(site, flows=flows_in_use(site))
+    for name in sorted({run for way in _ways_in(site) for run in _run_by(in_use, way, set())}):
+        for index, step in enumerate(in_use.flows[name].steps):
+            if isinstance(step, UseTool) and site.tools[step.tool].scheduling:
+                cure = "set scheduler in site.yaml, or give the flow that leads here a without_diary"
+                source = site.flows[name].without_diary or name
+                yield source, (("steps", index, "tool"), f"{step.tool} needs a diary; {cure}")
 
 
 def _jumps(step: Step) -> dict[Where, str]:
@@ -57,13 +88,19 @@ def _names(site: Site, name: str) -> Iterator[Fault]:
             yield (field,), f"flows/{first}.yaml has the {field} {value} too; change one"
     if flow.intent and not flow.title:
         yield ("intent",), "a flow with an intent needs a title; add one, such as title: book an appointment"
+    if (other := flow.without_diary) and other not in site.flows:
+        yield ("without_diary",), f"there is no flows/{other}.yaml; {suggest(other, site.flows, 'write it')}"
     if flow.key and not flow.intent:
         yield ("key",), "a key works only for a flow with an intent; add one or remove the key"
     asked = {step.ask for each in site.flows.values() for step in each.steps if isinstance(step, Ask)}
-    facts = sorted({*ASKABLE, *UNASKED, *asked, *(tool.gives for tool in TOOLS.values() if tool.gives)})
+    facts = sorted({*ASKABLE, *UNASKED, *asked, *_given(site)})
     for index, step in enumerate(flow.steps):
         faults = [*_labels(flow, index), *_facts(step, facts), *_references(site, name, index)]
         yield from ((("steps", index, *where), message) for where, message in faults)
+
+
+def _given(site: Site) -> set[str]:
+    return {fact for tool in site.tools.values() for fact in tool.gives}
 
 
 def _labels(flow: Flow, index: int) -> Iterator[Fault]:
@@ -101,7 +138,7 @@ def _references(site: Site, name: str, index: int) -> Iterator[Fault]:
     entries: dict[Where, str] = {}
     match step:
         case Ask():
-            yield from _question(step)
+            yield from _question(site, step)
             entries = {("keys", key): entry for key, entry in step.keys.items()}
         case Transfer() if step.transfer != CHOSEN_TARGET:
             entries = {("transfer",): step.transfer}
@@ -109,8 +146,8 @@ def _references(site: Site, name: str, index: int) -> Iterator[Fault]:
             yield ("run",), f"there is no flows/{step.run}.yaml; {suggest(step.run, site.flows, 'write it')}"
         case Run() if name in _run_by(site, step.run, set()):
             yield ("run",), f"{step.run} leads back to this flow without end; go to a named step instead"
-        case UseTool() if step.tool not in TOOLS:
-            yield ("tool",), f"there is no tool {step.tool}; {suggest(step.tool, TOOLS)}"
+        case UseTool() if step.tool not in site.tools:
+            yield ("tool",), f"there is no tool {step.tool}; {suggest(step.tool, site.tools)}"
         case UseTool():
             yield from _tool(site, site.flows[name], index, step)
     for where, entry in entries.items():
@@ -118,8 +155,8 @@ def _references(site: Site, name: str, index: int) -> Iterator[Fault]:
             yield where, f"the directory has no id {entry}; {suggest(entry, site.directory, 'add it there')}"
 
 
-def _question(step: Ask) -> Iterator[Fault]:
-    reserved = {*UNASKED, *CONSTANTS, "declined", "closure", *(tool.gives for tool in TOOLS.values())}
+def _question(site: Site, step: Ask) -> Iterator[Fault]:
+    reserved = {*UNASKED, *CONSTANTS, "declined", "closure", "visit_type", *_given(site)}
     if step.ask in reserved:
         yield ("ask",), f"{step.ask} is not something that a caller can be asked for; use another name"
     elif step.ask in ASKABLE and step.expect not in (None, ASKABLE[step.ask]):
@@ -138,19 +175,22 @@ def _question(step: Ask) -> Iterator[Fault]:
 
 
 def _tool(site: Site, flow: Flow, index: int, step: UseTool) -> Iterator[Fault]:
-    tool = TOOLS[step.tool]
-    if tool.scheduling and not site.profile.scheduler:
-        yield (
-            ("tool",),
-            f"{step.tool} needs a diary; add scheduler: embedded to site.yaml, or remove the flow",
-        )
-    for outcome in set(step.outcomes) - set(tool.outcomes):
-        yield ("outcomes", outcome), f"{step.tool} never ends in {outcome}; {suggest(outcome, tool.outcomes)}"
+    tool = site.tools[step.tool]
+    known = (*tool.outcomes, FAILED)
+    for outcome in set(step.outcomes) - set(known):
+        yield ("outcomes", outcome), f"{step.tool} has no outcome {outcome}; {suggest(outcome, known)}"
     for outcome in tool.outcomes[1:]:
         if outcome not in step.outcomes:
             yield ("tool",), f"{step.tool} can end in {outcome}; name a step for that under outcomes"
-    if not tool.read_back:
+    if step.visit_type and step.tool != "find_openings":
+        yield ("visit_type",), "visit_type is for find_openings; move it to that step"
+    if tool.kind == "read":
         return
+    for outcome in {*tool.outcomes, *step.outcomes}:
+        place = flow.labels.get(step.outcomes.get(outcome, ""), index + 1)
+        told = flow.steps[place] if place < len(flow.steps) else None
+        if not (isinstance(told, Say | End | Transfer) and told.say and not told.only_if):
+            yield ("tool",), f"the caller is not told when this ends in {outcome}; follow that with a say"
     before = flow.steps[index - 1] if index else None
     jumped_to = step.name in {label for other in flow.steps for label in _jumps(other).values()}
     if not isinstance(before, Confirm) or before.only_if or jumped_to:
@@ -178,9 +218,9 @@ class _Paths:
         self._site = site
         self._reached: dict[str, set[int]] = {name: set() for name in site.flows}
         self.faults: list[tuple[str, Fault]] = []
-        profile = site.profile
+        ways_in = _ways_in(site) | {flow.without_diary for flow in site.flows.values()}
         for name in site.flows:
-            if name in (*profile.numbers.values(), profile.default_flow, *site.services.values()):
+            if name in ways_in:
                 self._walk(name, frozenset({"office"}))
         for name, flow in site.flows.items():
             self.faults += [(name, fault) for fault in self._dead_ends(flow, self._reached[name])]
@@ -206,7 +246,7 @@ class _Paths:
         if step.only_if:
             yield following, known
             known |= {step.only_if}
-        for where, fact in _needs(step):
+        for where, fact in _needs(self._site, step):
             if fact not in known:
                 cure = "verify identity first" if fact == "patient" else "collect it in an earlier step"
                 message = f"{fact} may not be known yet at this step; {cure}"
@@ -221,9 +261,9 @@ class _Paths:
             case Confirm() | Branch():
                 yield following, known
             case UseTool():
-                tool = TOOLS[step.tool]
-                for rank, outcome in enumerate(tool.outcomes):
-                    given = {tool.gives} if tool.gives and rank < tool.gives_on else set()
+                tool = self._site.tools[step.tool]
+                for rank, outcome in enumerate((*tool.outcomes, *step.outcomes.keys() & {FAILED})):
+                    given = set(tool.gives) if rank < tool.gives_on else set()
                     yield flow.labels.get(step.outcomes.get(outcome, ""), following), known | given
             case Run() if (after := self._walk(step.run, known)) is not None:
                 yield following, after
@@ -257,7 +297,7 @@ def _circles(flow: Flow, start: int) -> bool:
     return False
 
 
-def _needs(step: Step) -> Iterable[tuple[Where, str]]:
+def _needs(site: Site, step: Step) -> Iterable[tuple[Where, str]]:
     for field, texts in texts_of(step).items():
         for line, text in enumerate(texts):
             for fact, _ in PLACEHOLDER.findall(text):
@@ -265,7 +305,7 @@ def _needs(step: Step) -> Iterable[tuple[Where, str]]:
                     yield (field, line), fact
     match step:
         case UseTool():
-            yield from ((("tool",), fact) for fact in TOOLS[step.tool].needs)
+            yield from ((("tool",), fact) for fact in site.tools[step.tool].needs)
         case Ask() if step.ask in CHOSEN_FROM:
             yield ("ask",), CHOSEN_FROM[step.ask]
         case Transfer() if step.transfer == CHOSEN_TARGET:

@@ -27,6 +27,8 @@ _SHAPES: dict[str | int, type[BaseModel]] = {
     "targets": model.Targets,
     "holidays": model.Holidays,
     "identity": model.Identity,
+    "booking": model.Booking,
+    "transfers": model.Transfers,
 }
 _QUOTE = 'put "quotes" round text that starts with { or holds a colon'
 _CURES = {

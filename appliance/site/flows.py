@@ -3,18 +3,27 @@
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, StringConstraints, Tag
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    StringConstraints,
+    Tag,
+)
 
 from appliance.dialogue.facts import ASKABLE, PHONE_ENDING_LENGTH
 from appliance.dialogue.meaning import Kind
-from appliance.turns.policy import TurnPolicy
+from appliance.turns.policy import FINAL_YES, TurnPolicy
 
 OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Texts = Annotated[tuple[Text, ...], OneOrMore]
 Key = Literal["1", "2", "3", "4", "5", "6", "7", "8", "9"]  # 0 is always the operator
 CHOSEN_TARGET = "{department}"
-FINAL_YES_DELAY = 0.8  # long enough to hear "yes... no, wait" as one turn
+SoundName = Annotated[Text | None, Field(validation_alias=AliasChoices("tool_call_sound", "toolCallSound"))]
 
 
 class Shape(BaseModel):
@@ -58,7 +67,7 @@ class Ask(Step):
 class Confirm(Step):
     confirm: Texts = Field(min_length=1)
     if_no: Text | None = None
-    turn: TurnPolicy = TurnPolicy(min_delay=FINAL_YES_DELAY)
+    turn: TurnPolicy = TurnPolicy(min_delay=FINAL_YES)
 
 
 class Branch(Step):
@@ -66,8 +75,17 @@ class Branch(Step):
     cases: dict[str, Text] = Field(min_length=1)
 
 
-class UseTool(Step):
+class Waiting(Shape):
+    """How a caller waits for a tool. What a step leaves out comes from tools.yaml."""
+
+    tool_call_sound: SoundName = None
+    while_running: Texts = ()
+    timeout: float | None = Field(None, ge=1, le=120)
+
+
+class UseTool(Step, Waiting):
     tool: Text
+    visit_type: Text | None = None
     outcomes: dict[str, Text] = {}
 
 
@@ -115,6 +133,7 @@ class Flow(Shape):
     intent: Literal["book", "reschedule", "cancel", "look_up", "reach", "callback"] | None = None
     title: Text | None = None
     key: Key | None = None
+    without_diary: Text | None = None
     steps: tuple[AnyStep, ...] = Field(min_length=1)
 
     @cached_property
@@ -122,7 +141,13 @@ class Flow(Shape):
         return {step.name: index for index, step in enumerate(self.steps) if step.name}
 
 
+def step_name(flow: str, position: int, step: Step) -> str:
+    """What call records and the panel's tuning call a step."""
+    own = step.ask if isinstance(step, Ask) else step.tool if isinstance(step, UseTool) else position + 1
+    return f"{flow}.{step.name or own}"
+
+
 def texts_of(step: Step) -> dict[str, tuple[str, ...]]:
     """Everything that a step may say, by the field that holds it."""
-    fields = ("say", "for_someone_else", "again", "why", "confirm")
+    fields = ("say", "for_someone_else", "again", "why", "confirm", "while_running")
     return {field: texts for field in fields if (texts := getattr(step, field, ()))}

@@ -17,7 +17,7 @@ from appliance.site.loading import load_site
 from appliance.site.model import Site
 from appliance.site.settings import DEMO_SITE, Settings
 from appliance.site.tables import read_table
-from appliance.tools.embedded import EmbeddedScheduler
+from appliance.tools.diary import Diary
 
 Rows = Sequence[Sequence[object]]  # the header first
 COLUMNS = {
@@ -42,13 +42,15 @@ def prepare(settings: Settings, what: str, path: Path, day_first: bool | None = 
         raise Problem(f"{path} has a header and no rows; fill it in.")
     if what in ("directory", "answers"):
         # The whole site is checked with the new table, as flows and targets refer to it.
-        site = load_site(settings.site, tables={what: path})
+        site = load_site(settings.site_folder, tables={what: path})
         rows = _directory(site) if what == "directory" else _answers(site)
-        return Pending(rows, table.ignored, lambda: _replace(settings.site / f"{what}.csv", rows))
+        return Pending(rows, table.ignored, lambda: _replace(settings.site_folder / f"{what}.csv", rows))
 
-    site = load_site(settings.site)
+    site = load_site(settings.site_folder)
     if site.profile.scheduler != "embedded":
-        raise Problem(f"{settings.site / 'site.yaml'} names no diary for {what}; add scheduler: embedded.")
+        raise Problem(
+            f"{settings.site_folder / 'site.yaml'} names no diary for {what}; add scheduler: embedded."
+        )
     if what == "patients":
         patients = rosters.read_patients(table, datetime.now(site.zone).date(), day_first)
         rows = [
@@ -56,16 +58,16 @@ def prepare(settings: Settings, what: str, path: Path, day_first: bool | None = 
             *((p.id, p.name, p.birth_date, p.phone) for p in patients),
         ]
 
-        def write(scheduler: EmbeddedScheduler) -> str:
-            scheduler.save_patients(patients)
+        def write(diary: Diary) -> str:
+            diary.save_patients(patients)
             return f"Patients imported: {len(patients):,}."
     else:
         slots = rosters.read_schedules(table, site, day_first)
-        header = ("department", "clinician", "start", "end")
-        rows = [header, *((slot.department, slot.clinician, slot.start, slot.end) for slot in slots)]
+        header = ("department", "clinician", "start", "end", "visit_type")
+        rows = [header, *((s.department, s.clinician, s.start, s.end, s.type) for s in slots)]
 
-        def write(scheduler: EmbeddedScheduler) -> str:
-            added = scheduler.save_slots(slots)
+        def write(diary: Diary) -> str:
+            added = diary.save_slots(slots)
             left = f" Left out, as the time is booked or in another clinic: {len(slots) - added:,}."
             return f"Free slots imported: {added:,}.{left if added < len(slots) else ''}"
 
@@ -75,7 +77,7 @@ def prepare(settings: Settings, what: str, path: Path, day_first: bool | None = 
 
 def _directory(site: Site) -> Rows:
     return [
-        ("id", "name", "number", "aliases", "kind", "department", "hours"),
+        ("id", "name", "number", "aliases", "kind", "department", "hours", "transfer", "overflow", "fhir"),
         *(
             (
                 e.id,
@@ -85,6 +87,9 @@ def _directory(site: Site) -> Rows:
                 "person" if e.person else "department",
                 e.department,
                 e.hours,
+                "blind" if e.blind else "",
+                "; ".join(e.overflow),
+                e.fhir,
             )
             for e in site.directory.values()
         ),
@@ -113,12 +118,12 @@ def _replace(path: Path, rows: Rows) -> str:
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise Problem(f"Cannot write {path}: {error.strerror}; check the folder's owner and space.") from None
-    return f"Rows now in {path}: {len(rows) - 1:,}. Restart `wardphone serve` to use them."
+    return f"Rows now in {path}: {len(rows) - 1:,}. New calls use them."
 
 
-def _store(settings: Settings, site: Site, write: Callable[[EmbeddedScheduler], str]) -> str:
+def _store(settings: Settings, site: Site, write: Callable[[Diary], str]) -> str:
     try:
         with closing(open_database(settings)) as database:
-            return write(EmbeddedScheduler(database, site.zone))
+            return write(Diary(database, site.zone))
     except DatabaseError as error:
         raise Problem(f"Nothing was imported: {error}; check the disk's free space and try again.") from None

@@ -16,6 +16,9 @@ DIRECTORY = Columns(
         "kind": ("type",),
         "department": ("dept",),
         "hours": (),
+        "transfer": (),
+        "overflow": (),
+        "fhir": (),
     },
 )
 ANSWERS = Columns(
@@ -24,6 +27,7 @@ ANSWERS = Columns(
 )
 _PERSON = {"department": False, "person": True, "doctor": True}
 _NUMBER = re.compile(r"(?:ext\.? ?|x)?(\+?[0-9*#]+)(?:[.,]00?)?", re.IGNORECASE)
+_REFERENCE = re.compile(r"[A-Z][A-Za-z]+/[A-Za-z0-9.-]{1,64}")
 
 
 def slug(name: str) -> str:
@@ -40,11 +44,15 @@ def ids_by_name(directory: Mapping[str, Entry]) -> dict[str, str]:
 
 
 def refer(table: Table, row: Row, column: str, ids: Mapping[str, str]) -> str:
-    name = slug(row[column])
+    return _named(table, row, column, row[column], ids)
+
+
+def _named(table: Table, row: Row, column: str, written: str, ids: Mapping[str, str]) -> str:
+    name = slug(written)
     if name and name not in ids:
         shown = len(table.faults) < MOST_SHOWN  # a search for each of a long file's rows would take minutes
         cure = suggest(name, ids if shown else (), "use an id from the directory")
-        table.fault(row, f"{column} {row[column]!r} names no single directory entry; {cure}")
+        table.fault(row, f"{column} {written!r} names no single directory entry; {cure}")
     return ids.get(name, "")
 
 
@@ -59,6 +67,7 @@ def read_directory(table: Table, hours: Collection[str]) -> dict[str, Entry]:
     departments = {id: Entry(id, row["name"], "") for id, row in rows.items() if not _is_person(row)}
     ids = ids_by_name(departments)
     known_hours = {name.casefold(): name for name in (ALWAYS, *hours)} | {"": ""}
+    all_ids = ids_by_name({id: Entry(id, row["name"], "") for id, row in rows.items()})
     directory = {}
     for id, row in rows.items():
         number = _NUMBER.fullmatch(re.sub(r"[ ()-]|\.(?=\d{3})", "", row["number"]))
@@ -69,6 +78,11 @@ def read_directory(table: Table, hours: Collection[str]) -> dict[str, Entry]:
         if row["hours"].casefold() not in known_hours:
             cure = suggest(row["hours"], (ALWAYS, *hours))
             table.fault(row, f"site.yaml has no hours named {row['hours']!r}; {cure}")
+        if row["transfer"].casefold() not in ("", "warm", "blind"):
+            table.fault(row, f"transfer {row['transfer']!r} is unknown; write warm or blind")
+        overflow = tuple(_named(table, row, "overflow", name, all_ids) for name in _split(row["overflow"]))
+        if row["fhir"] and not _REFERENCE.fullmatch(row["fhir"]):
+            table.fault(row, f"fhir {row['fhir']!r} is not a reference; write one such as Practitioner/12")
         directory[id] = Entry(
             id,
             row["name"],
@@ -77,6 +91,9 @@ def read_directory(table: Table, hours: Collection[str]) -> dict[str, Entry]:
             _is_person(row),
             refer(table, row, "department", ids),
             known_hours.get(row["hours"].casefold(), ""),
+            row["transfer"].casefold() == "blind",
+            overflow,
+            row["fhir"],
         )
     return directory
 

@@ -1,22 +1,25 @@
 """Loads a site folder, and refuses one with any mistake in it."""
 
 from collections.abc import Container, Mapping
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 import holidays
 
 from appliance import languages
+from appliance.dialogue.facts import TOOLS
 from appliance.dialogue.script import CONSTANTS, PLACEHOLDER
 from appliance.errors import Problem
 from appliance.site import listings
-from appliance.site.checks import check_flows
-from appliance.site.documents import Document
+from appliance.site.checks import check_flows, flows_in_use
+from appliance.site.documents import Document, Where
 from appliance.site.faults import Faults, suggest
-from appliance.site.flows import Flow, Texts
+from appliance.site.flows import Flow, Texts, Waiting
 from appliance.site.hours import ALWAYS, Calendar
 from appliance.site.model import Profile, Site
 from appliance.site.tables import read_table
+from appliance.sounds.library import Sounds
 
 Wording = dict[str, Texts]
 # A site may reword these lines, but a caller in danger must still hear the number.
@@ -37,6 +40,8 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
     profile = main.read(Profile)
     documents = {path.stem: Document(path, faults) for path in sorted((folder / "flows").glob("*.yaml"))}
     flows = {name: flow for name, document in documents.items() if (flow := document.read(Flow))}
+    tools = Document(folder / "tools.yaml", faults)
+    tool_files = (tools.read(dict[str, Waiting]) if tools.path.exists() else None) or {}
     faults.raise_any()
     assert profile
 
@@ -49,11 +54,30 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
         answers = listings.read_answers(read_table(paths["answers"], listings.ANSWERS, faults), directory)
     code = language or profile.language
     calendar = Calendar(profile.hours, _holidays(profile, main))
-    site = Site(profile, code, directory, answers, flows, _wording(folder, code, faults), calendar)
+    wording = _wording(folder, code, faults)
+    site = Site(profile, code, directory, answers, flows, wording, calendar, TOOLS, tool_files)
     _check_profile(site, main)
+    _check_waiting(site, Sounds(folder).names(), main, tools, documents)
     check_flows(site, documents)
     faults.raise_any()
-    return site
+    return replace(site, flows=flows_in_use(site))
+
+
+def _check_waiting(
+    site: Site, sounds: list[str], main: Document, tools: Document, flows: Mapping[str, Document]
+) -> None:
+    def check(document: Document, where: Where, sound: str | None) -> None:
+        if sound and sound not in sounds:
+            document.fault(where, f"there is no sound {sound}; {suggest(sound, sounds)}")
+
+    check(main, ("transfers", "hold_sound"), site.profile.transfers.hold_sound)
+    for name, waiting in site.tool_files.items():
+        check(tools, (name, "tool_call_sound"), waiting.tool_call_sound)
+        if name not in site.tools:
+            tools.fault((name,), f"there is no tool {name}; {suggest(name, site.tools)}")
+    for name, flow in site.flows.items():
+        for index, step in enumerate(flow.steps):
+            check(flows[name], ("steps", index, "tool_call_sound"), getattr(step, "tool_call_sound", None))
 
 
 def _wording(folder: Path, code: str, faults: Faults) -> Wording:
@@ -117,6 +141,10 @@ def _check_profile(site: Site, document: Document) -> None:
     for where, flow in [*answering.items(), (("default_flow",), profile.default_flow)]:
         if flow and flow not in site.flows:
             document.fault(where, f"there is no flows/{flow}.yaml; {suggest(flow, site.flows, 'write it')}")
+
+    for entry_id in profile.booking.departments.keys() - site.directory.keys():
+        cure = suggest(entry_id, site.directory, "add it there")
+        document.fault(("booking", "departments", entry_id), f"the directory has no id {entry_id}; {cure}")
 
     never_closed = ("emergency", "crisis", "after_hours" if profile.targets.after_hours else "operator")
     for role, target in profile.targets.model_dump(exclude_none=True).items():

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
+from appliance.dialogue.facts import Tool, Visit
 from appliance.dialogue.meaning import Named, Vocabulary
-from appliance.site.flows import Flow, Shape, Text, Texts
+from appliance.site.flows import Flow, Shape, Text, Texts, Waiting
 from appliance.site.hours import ALWAYS, Calendar, Week, read_week
 
 Number = Annotated[str, StringConstraints(pattern=r"^\+?[0-9][0-9 -]*$")]
@@ -39,6 +40,22 @@ class Identity(Shape):
     tries_per_day: int = Field(3, ge=1, le=20)
 
 
+class Rules(Shape):
+    lead_minutes: int = Field(60, ge=0, le=60 * 24 * 90)
+    cutoff_minutes: int = Field(0, ge=0, le=60 * 24 * 90)
+    visit_types: Texts = ()  # empty for any
+
+
+class Booking(Rules):
+    departments: dict[str, Rules] = Field(default_factory=dict)
+
+
+class Transfers(Shape):
+    ring_seconds: int = Field(20, ge=2, le=120)
+    accept_seconds: int = Field(8, ge=2, le=60)
+    hold_sound: Text = "elevator_1"
+
+
 class Profile(Shape):
     """site.yaml."""
 
@@ -55,8 +72,9 @@ class Profile(Shape):
     hours: dict[str, Annotated[Week, BeforeValidator(read_week)]] = Field(default_factory=dict)
     office_hours: Text = ALWAYS
     holidays: Holidays = Holidays()
-    scheduler: Literal["embedded"] | None = None
-    lead_minutes: int = Field(60, ge=0, le=60 * 24 * 90)
+    scheduler: Literal["request_only", "embedded", "fhir"] = "request_only"
+    booking: Booking = Booking()
+    transfers: Transfers = Transfers()
     identity: Identity = Identity()
     pronunciations: dict[Text, Text] = Field(default_factory=dict)
 
@@ -72,6 +90,9 @@ class Entry:
     person: bool = False
     department: str = ""  # a person's
     hours: str = ""  # by default a person's department's, else the site's office hours
+    blind: bool = False  # handed to the PBX without a briefing, as suits a queue
+    overflow: tuple[str, ...] = ()  # the entries to ring next
+    fhir: str = ""  # the actor of its schedules, such as Practitioner/12
 
 
 @dataclass(frozen=True)
@@ -91,6 +112,8 @@ class Site:
     flows: Mapping[str, Flow]
     wording: Mapping[str, tuple[str, ...]]
     calendar: Calendar
+    tools: Mapping[str, Tool]
+    tool_files: Mapping[str, Waiting]  # tools.yaml
 
     @property
     def zone(self) -> ZoneInfo:
@@ -121,6 +144,29 @@ class Site:
 
     def flow_for(self, dialled: str) -> str | None:
         return self.profile.numbers.get(dialled, self.profile.default_flow)
+
+    def rules_for(self, visit: Visit) -> Rules:
+        """The clinician's lie over the department's, and those over the site's."""
+        booking = self.profile.booking
+        rules: Rules = booking
+        for entry in (visit.department, visit.clinician):
+            if own := booking.departments.get(entry):
+                rules = rules.model_copy(update=own.model_dump(exclude_unset=True))
+        return rules
+
+    def may_book(self, slot: Visit, now: datetime) -> bool:
+        rules = self.rules_for(slot)
+        types = [name.casefold() for name in rules.visit_types]
+        in_time = self._until(slot.start, now) >= timedelta(minutes=rules.lead_minutes)
+        return in_time and (not types or slot.type.casefold() in types)
+
+    def may_change(self, appointment: Visit, now: datetime) -> bool:
+        cutoff = timedelta(minutes=self.rules_for(appointment).cutoff_minutes)
+        return self._until(appointment.start, now) >= cutoff
+
+    def _until(self, moment: datetime, now: datetime) -> timedelta:
+        """Real time, whatever the clocks do between."""
+        return moment.replace(tzinfo=self.zone).astimezone(UTC) - now.replace(tzinfo=self.zone)
 
     def hours_of(self, entry: Entry) -> str:
         department = self.directory.get(entry.department, entry)

@@ -32,6 +32,7 @@ SCHEDULES = Columns(
         "end": ("end time", "to", "until"),
         "minutes": ("duration", "length", "slot minutes"),
         "clinician": ("doctor", "provider"),
+        "visit_type": ("type", "appointment type"),
     },
 )
 MOST_SLOTS = 500_000
@@ -65,7 +66,9 @@ def read_schedules(table: Table, site: Site, day_first: bool | None = None) -> l
             if clinician and not site.directory[clinician].person:
                 raise ValueError(f"{row['clinician']} is not a person in the directory; name one, or none")
             spans = cut_session(*_session(row, dates, site.zone), site.zone)
-            slots += [(Visit("", start, end, department, clinician), row) for start, end in spans]
+            slots += [
+                (Visit("", start, end, department, clinician, row["visit_type"]), row) for start, end in spans
+            ]
         except ValueError as error:
             table.fault(row, str(error))
         if len(slots) > MOST_SLOTS:

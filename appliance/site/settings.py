@@ -2,62 +2,23 @@
 
 import difflib
 import os
-import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Self, get_args
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    SecretStr,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from appliance.errors import Problem
+from appliance.site.sections import Section
+from appliance.site.sections.admin import Admin, Records
+from appliance.site.sections.outbound import Fhir, Outbound
+from appliance.site.sections.telephony import Pbx, Sip
 from appliance.turns.policy import TurnPolicy
 
 DEMO_SITE = Path(__file__).parent.parent / "demo"
 FILE_NAME = "wardphone.toml"
 PREFIX = "WARDPHONE_"
-
-Port = Annotated[int, Field(ge=1, le=65535)]
-Codec = Literal["PCMU", "PCMA", "G722"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
-
-
-class Pbx(Section):
-    host: str
-    port: Port = 5060
-    extension: str = Field(pattern=r"^[\w.+-]+$")
-    password: SecretStr
-    expires: int = Field(300, ge=10, le=86400)
-    retry: int = Field(10, ge=1, le=3600)
-
-    @field_validator("host")
-    @classmethod
-    def _host_alone(cls, host: str) -> str:
-        if not re.fullmatch(r"[A-Za-z0-9.-]+", host.strip()):
-            raise ValueError("give a name or IPv4 address alone; the port goes in pbx.port")
-        return host.strip()
-
-
-class Sip(Section):
-    port: Port = 5060
-    codecs: tuple[Codec, ...] = Field(("PCMU", "PCMA", "G722"), min_length=1)
-    max_calls: int = Field(8, ge=1, le=64)
-
-
-class Admin(Section):
-    port: Port = 8080
-    api_token: SecretStr | None = Field(None, min_length=20)
 
 
 class Models(Section):
@@ -74,6 +35,10 @@ def _home(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default) / "wardphone"
 
 
+def _secrets_dir() -> Path:
+    return Path(os.environ.get("CREDENTIALS_DIRECTORY") or _home("XDG_CONFIG_HOME", ".config") / "secrets")
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         extra="forbid", frozen=True, env_prefix=PREFIX, env_nested_delimiter="__"
@@ -83,12 +48,22 @@ class Settings(BaseSettings):
     state_dir: Path
     cache_dir: Path = Field(default_factory=lambda: _home("XDG_CACHE_HOME", ".cache"))
     key_file: Path = Field(default_factory=lambda: _home("XDG_CONFIG_HOME", ".config") / "database.key")
+    secrets_dir: Path = Field(default_factory=_secrets_dir)
     site: Path
     pbx: Pbx | None = None
     sip: Sip = Sip()
     admin: Admin = Admin()
+    records: Records = Records()
+    outbound: Outbound = Outbound()
+    fhir: Fhir | None = None
     models: Models = Models()
     turns: TurnPolicy = TurnPolicy()
+
+    @property
+    def site_folder(self) -> Path:
+        """The demo's files ship with the program, so the panel edits a copy in the state folder."""
+        copy = self.state_dir / "site"
+        return copy if self.site == DEMO_SITE and copy.is_dir() else self.site
 
     @model_validator(mode="after")
     def _state_dir_is_a_folder(self) -> Self:
@@ -131,21 +106,26 @@ def _read(path: Path) -> dict[str, Any]:
             f'{path}: {error}; write each setting as name = value, with text in "quotes".'
         ) from None
     # A relative path in the file starts at the file, wherever the command is run.
-    for table, names in ((values, _PATHS), (values.get("models"), Models.model_fields)):
-        for name in names:
+    tables: list[tuple[Any, type[BaseModel]]] = [(values.get(name), m) for name, m in _SECTIONS.items()]
+    tables.append((values, Settings))
+    for table, model in tables:
+        for name in _fields_of(model, Path):
             if isinstance(table, dict) and isinstance(table.get(name), str):
                 table[name] = path.parent / Path(table[name]).expanduser()
     return values
 
 
-_PATHS = ("state_dir", "cache_dir", "key_file", "site")
-_SECTIONS: dict[str, type[BaseModel]] = {
-    "pbx": Pbx,
-    "sip": Sip,
-    "admin": Admin,
-    "models": Models,
-    "turns": TurnPolicy,
-}
+def _fields_of(model: type[BaseModel], kind: type) -> dict[str, Any]:
+    """The fields that hold a `kind`, or None."""
+    return {
+        name: option
+        for name, field in model.model_fields.items()
+        for option in (field.annotation, *get_args(field.annotation))
+        if isinstance(option, type) and issubclass(option, kind)
+    }
+
+
+_SECTIONS: dict[str, type[BaseModel]] = _fields_of(Settings, BaseModel)
 
 
 def _merge(*layers: dict[str, Any]) -> dict[str, Any]:

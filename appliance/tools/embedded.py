@@ -1,145 +1,46 @@
-"""The diary in the appliance's own database. A unique index holds every slot to one booking."""
+"""The scheduler whose diary is the appliance's own database."""
 
-import uuid
-from collections.abc import Iterable, Iterator
-from datetime import date, datetime, time, timedelta
-from typing import Any, Literal, NamedTuple
+from collections.abc import AsyncGenerator, Callable
+from datetime import date, datetime
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 from appliance.dialogue.facts import Patient, Visit
-from appliance.records.database import Database, transaction
-from appliance.records.moments import local, stored
+from appliance.records.database import DatabaseError
+from appliance.records.store import Store
+from appliance.tools.attempt import Attempt
+from appliance.tools.diary import Diary
+from appliance.tools.scheduling import Change, Outcome
 
-PAGE = 50
-_FREE = "NOT EXISTS (SELECT 1 FROM appointments a WHERE a.slot = slots.id AND a.status = 'booked')"
-
-
-class Booking(NamedTuple):
-    visit: Visit
-    patient_id: str
-    patient_name: str
-    by: str
+Result = TypeVar("Result")
 
 
 class EmbeddedScheduler:
-    def __init__(self, database: Database, zone: ZoneInfo) -> None:
-        self._database = database
-        self._zone = zone
+    def __init__(self, store: Store, zone: ZoneInfo) -> None:
+        self._store, self._zone = store, zone
 
-    def patients(self, birth_date: date, phone_ending: str) -> list[Patient]:
-        rows = self._database.execute(
-            "SELECT * FROM patients WHERE birth_date = ? OR substr(phone, -4) = ?",
-            (birth_date.isoformat(), phone_ending),
-        )
-        return [
-            Patient(row["id"], row["name"], date.fromisoformat(row["birth_date"]), row["phone"])
-            for row in rows
-        ]
+    async def patients(self, birth_date: date, phone_ending: str) -> list[Patient]:
+        return await self._use(lambda diary: diary.patients(birth_date, phone_ending))
 
-    def free_slots(self, entry: str, start: datetime, end: datetime) -> Iterator[Visit]:
-        # In pages, as most searches stop within a day, and an open cursor would hold a read lock.
-        is_clinician = self._database.execute(
-            "SELECT 1 FROM slots WHERE clinician = ? LIMIT 1", (entry,)
-        ).fetchall()
-        after = (self._utc(start), "")
-        while rows := self._database.execute(
-            f"SELECT * FROM slots WHERE {'clinician' if is_clinician else 'department'} = ? "
-            f"AND (start, id) > (?, ?) AND start < ? AND {_FREE} ORDER BY start, id LIMIT {PAGE}",
-            (entry, *after, self._utc(end)),
-        ).fetchall():
-            yield from map(self._visit, rows)
-            after = (rows[-1]["start"], rows[-1]["id"])
+    async def free_slots(self, entry: str, start: datetime, end: datetime) -> AsyncGenerator[Visit, None]:
+        pages = await self._use(lambda diary: diary.free_slots(entry, start, end))
+        while page := await self._use(lambda _: next(pages, [])):
+            for slot in page:
+                yield slot
 
-    def appointments(self, patient: str, now: datetime) -> list[Visit]:
-        rows = self._database.execute(
-            "SELECT * FROM appointments WHERE patient = ? AND status = 'booked' AND start > ? ORDER BY start",
-            (patient, self._utc(now)),
-        )
-        return [self._visit(row) for row in rows]
+    async def appointments(self, patient: str, now: datetime) -> list[Visit]:
+        return await self._use(lambda diary: diary.appointments(patient, now))
 
-    def book(self, patient: str, slot: Visit, now: datetime, by: str = "") -> Literal["booked", "taken"]:
-        with transaction(self._database):
-            return "booked" if self._claim(patient, slot, now, by) else "taken"
+    async def apply(self, change: Change, attempt: Attempt, now: datetime) -> Outcome:
+        if attempt.sent and (done := await self._use(lambda diary: diary.outcome_of(attempt.key))):
+            return done
+        if not attempt.may_send():
+            return "failed"
+        await attempt.sending("change", repeatable=True)
+        try:
+            return await self._use(lambda diary: diary.apply(change, attempt.key, now))
+        except DatabaseError:  # its transaction has been rolled back
+            return "failed"
 
-    def reschedule(
-        self, patient: str, appointment: Visit, slot: Visit, now: datetime, by: str = ""
-    ) -> Literal["rescheduled", "taken", "gone"]:
-        with transaction(self._database):
-            if not self._release(patient, appointment, "moved", now, by):
-                return "gone"
-            if self._claim(patient, slot, now, by):
-                return "rescheduled"
-            self._database.rollback()
-            return "taken"
-
-    def cancel(
-        self, patient: str, appointment: Visit, now: datetime, by: str = ""
-    ) -> Literal["cancelled", "gone"]:
-        return "cancelled" if self._release(patient, appointment, "cancelled", now, by) else "gone"
-
-    def booked_between(self, start: datetime, end: datetime) -> list[Booking]:
-        rows = self._database.execute(
-            "SELECT a.*, p.name FROM appointments a JOIN patients p ON p.id = a.patient "
-            "WHERE status = 'booked' AND start >= ? AND start < ? ORDER BY start, department",
-            (self._utc(start), self._utc(end)),
-        )
-        return [Booking(self._visit(row), row["patient"], row["name"], row["changed_by"]) for row in rows]
-
-    def save_patients(self, patients: Iterable[Patient]) -> None:
-        with transaction(self._database):
-            self._database.executemany(
-                "INSERT INTO patients VALUES (?, ?, ?, ?) ON CONFLICT (id) DO UPDATE "
-                "SET name = excluded.name, birth_date = excluded.birth_date, phone = excluded.phone",
-                ((each.id, each.name, each.birth_date.isoformat(), each.phone) for each in patients),
-            )
-
-    def save_slots(self, slots: list[Visit]) -> int:
-        """Replaces the free slots of each diary's day that is named. Returns how many were added.
-
-        A booked slot stays, and a new one that would overlap it is left out.
-        """
-        days = {(slot.department, slot.clinician, datetime.combine(slot.start, time())) for slot in slots}
-        rows = [(s.department, s.clinician, self._utc(s.start), self._utc(s.end)) for s in slots]
-        with transaction(self._database):
-            self._database.executemany(
-                "DELETE FROM slots WHERE clinician = ?2 AND department = ?1 "
-                f"AND start >= ?3 AND start < ?4 AND {_FREE}",
-                ((*diary, self._utc(day), self._utc(day + timedelta(days=1))) for *diary, day in days),
-            )
-            added = self._database.executemany(
-                "INSERT INTO slots SELECT ?1 || '/' || ?2 || '/' || ?3 || '/' || ?4, ?1, ?2, ?3, ?4 "
-                "WHERE NOT EXISTS (SELECT 1 FROM slots WHERE clinician = ?2 "
-                "AND (?2 != '' OR department = ?1) AND start > date(?3, '-1 day') "
-                "AND start < ?4 AND finish > ?3)",
-                rows,
-            )
-            return int(added.rowcount)
-
-    def _claim(self, patient: str, slot: Visit, now: datetime, by: str) -> bool:
-        """False if the slot is booked, withdrawn or past, or the patient is booked elsewhere then."""
-        return bool(
-            self._database.execute(
-                "INSERT INTO appointments "
-                "SELECT ?1, ?2, id, department, clinician, start, finish, 'booked', ?3, ?5 FROM slots "
-                f"WHERE id = ?4 AND start > ?3 AND {_FREE} "
-                "AND NOT EXISTS (SELECT 1 FROM appointments a WHERE patient = ?2 AND status = 'booked' "
-                "AND a.start < slots.finish AND a.finish > slots.start)",
-                (uuid.uuid4().hex, patient, self._utc(now), slot.id, by),
-            ).rowcount
-        )
-
-    def _release(self, patient: str, appointment: Visit, status: str, now: datetime, by: str) -> bool:
-        return bool(
-            self._database.execute(
-                "UPDATE appointments SET status = ?, changed = ?, changed_by = ? "
-                "WHERE id = ? AND patient = ? AND status = 'booked'",
-                (status, self._utc(now), by, appointment.id, patient),
-            ).rowcount
-        )
-
-    def _utc(self, moment: datetime) -> str:
-        return stored(moment, self._zone)
-
-    def _visit(self, row: Any) -> Visit:
-        start, end = local(row["start"], self._zone), local(row["finish"], self._zone)
-        return Visit(row["id"], start, end, row["department"], row["clinician"])
+    async def _use(self, job: Callable[[Diary], Result]) -> Result:
+        return await self._store.run(lambda database: job(Diary(database, self._zone)))

@@ -9,14 +9,13 @@ from appliance.languages.protocol import Language
 from appliance.records.database import Database, transaction
 from appliance.records.moments import stored
 from appliance.site.model import Site
-from appliance.tools.scheduling import Scheduler
 
 WINDOW = timedelta(days=1)
 
 
 def verify(
     database: Database,
-    scheduler: Scheduler,
+    candidates: list[Patient],
     site: Site,
     language: Language,
     claim: Mapping[str, Any],
@@ -25,7 +24,7 @@ def verify(
     """None alike for a stranger, a wrong detail and a locked record, so a failure gives nothing away."""
     born, name, ending = claim["birth_date"], claim["name"], str(claim["phone_ending"])
     whole, near = [], []
-    for patient in scheduler.patients(born, ending):
+    for patient in candidates:
         right = (
             (patient.birth_date == born)
             + patient.phone.endswith(ending)

@@ -1,9 +1,9 @@
 """Chooses the few free slots to offer."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import aclosing
 from dataclasses import replace
 from datetime import datetime, time, timedelta
-from itertools import groupby
 from typing import Any
 
 from appliance.dialogue.facts import Visit
@@ -18,60 +18,68 @@ HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 HORIZON = 366 * DAY
 
 
-def find_openings(scheduler: Scheduler, site: Site, facts: Mapping[str, Any], now: datetime) -> ToolResult:
+async def find_openings(
+    scheduler: Scheduler, site: Site, facts: Mapping[str, Any], now: datetime
+) -> ToolResult:
     """All on one day, so that they are quick to say and "the nine o'clock" is enough."""
     when: When = facts["when"]
-    earliest = now + timedelta(minutes=site.profile.lead_minutes)
-    if facts["closure"]:
-        earliest = max(earliest, _midnight(now) + DAY)
-    booked = scheduler.appointments(facts["patient"].id, now) if "patient" in facts else []
-    busy = [visit for visit in booked if visit != facts.get("appointment")]
+    earliest = _midnight(now) + DAY if facts["closure"] else now
+    booked = await scheduler.appointments(facts["patient"].id, now) if "patient" in facts else []
+    moving: Visit | None = facts.get("appointment")
+    busy = [visit for visit in booked if visit != moving]
+    kind = (facts.get("visit_type") or (moving.type if moving else "")).casefold()
     declined = {visit.start for visit in facts.get("declined", ())}
 
-    def free(start: datetime, end: datetime) -> Iterator[Visit]:
-        for slot in scheduler.free_slots(facts["department"].id, max(start, earliest), end):
-            clash = any(visit.start < slot.end and slot.start < visit.end for visit in busy)
-            if not clash and slot.start.date() not in site.calendar.holidays:
-                yield slot
+    def suits(slot: Visit) -> bool:
+        clash = any(visit.start < slot.end and slot.start < visit.end for visit in busy)
+        is_open = slot.start.date() not in site.calendar.holidays
+        return is_open and not clash and kind in ("", slot.type.casefold()) and site.may_book(slot, now)
 
-    def fresh(start: datetime, end: datetime) -> Iterator[Visit]:
-        return (slot for slot in free(start, end) if slot.start not in declined)
+    async def first_day(start: datetime, end: datetime, wanted: Callable[[Visit], bool]) -> list[Visit]:
+        """One slot for each time."""
+        day: list[Visit] = []
+        async with aclosing(scheduler.free_slots(facts["department"].id, max(start, earliest), end)) as slots:
+            async for slot in slots:
+                if day and slot.start.date() != day[0].start.date():
+                    break
+                if not (day and slot.start == day[-1].start) and wanted(slot) and suits(slot):
+                    day.append(slot)
+        return day
 
-    if one_time := when.end - when.start <= HOUR:
-        for slot in free(when.start, when.end):
-            if slot.start == when.start:
-                return ToolResult("found", (slot,))
-    elif day := _first_day(slot for slot in fresh(when.start, when.end) if covers(when, slot.start)):
-        return ToolResult("found", _spread(day))
+    def fresh(within: When | None = None) -> Callable[[Visit], bool]:
+        return lambda slot: slot.start not in declined and (within is None or covers(within, slot.start))
+
+    one_time = when.end - when.start <= HOUR
+    if day := await first_day(
+        when.start, when.end, (lambda slot: slot.start == when.start) if one_time else fresh(when)
+    ):
+        return _offer("found", _spread(day))
 
     # Nothing as asked. For a time, the closest that day; else those hours on a later day; else anything.
     midnight = _midnight(when.start)
-    if one_time and (day := _first_day(fresh(midnight, midnight + DAY))):
+    if one_time and (day := await first_day(midnight, midnight + DAY, fresh())):
         closest = sorted(day, key=lambda slot: abs(slot.start - when.start))[:OFFERS]
-        return ToolResult("others", tuple(sorted(closest, key=lambda slot: slot.start)))
+        return _offer("others", sorted(closest, key=lambda slot: slot.start))
     later = replace(when, end=when.start + 14 * DAY)
     day = (
-        _first_day(slot for slot in fresh(later.start, later.end) if covers(later, slot.start))
-        or _first_day(fresh(midnight, midnight + HORIZON))
-        or _first_day(free(now, now + HORIZON))
+        await first_day(later.start, later.end, fresh(later))
+        or await first_day(midnight, midnight + HORIZON, fresh())
+        or await first_day(now, now + HORIZON, lambda _: True)
     )
-    return ToolResult("others", _spread(day)) if day else ToolResult("none")
+    return _offer("others", _spread(day)) if day else ToolResult("none")
 
 
-def _first_day(slots: Iterable[Visit]) -> list[Visit]:
-    """The first day's slots, one for each time."""
-    for _, day in groupby(slots, key=lambda slot: slot.start.date()):
-        return [next(same) for _, same in groupby(day, key=lambda slot: slot.start)]
-    return []
+def _offer(outcome: str, slots: list[Visit]) -> ToolResult:
+    return ToolResult(outcome, {"openings": tuple(slots)})
 
 
-def _spread(slots: list[Visit]) -> tuple[Visit, ...]:
+def _spread(slots: list[Visit]) -> list[Visit]:
     """The earliest, and others an hour or more apart where there are enough."""
     chosen = slots[:1]
     for slot in slots:
         if slot.start - chosen[-1].start >= HOUR:
             chosen.append(slot)
-    return tuple((chosen if len(chosen) >= OFFERS else slots)[:OFFERS])
+    return (chosen if len(chosen) >= OFFERS else slots)[:OFFERS]
 
 
 def _midnight(moment: datetime) -> datetime:

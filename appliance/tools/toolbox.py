@@ -1,76 +1,113 @@
-"""Runs the tools that flows name. One thread at a time may use it."""
+"""Runs the tools that flows name."""
 
+import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any
 
-from appliance.dialogue.facts import Patient
+from pydantic import TypeAdapter
+
+from appliance.dialogue.facts import FAILED, TIMED_OUT, TOO_LATE, Patient, Visit
 from appliance.dialogue.meaning import When
 from appliance.dialogue.moves import ToolCall, ToolResult
 from appliance.languages.protocol import Language
-from appliance.records.database import Database, DatabaseError
-from appliance.records.moments import stored
-from appliance.records.tasks import add_task
+from appliance.records.database import DatabaseError
+from appliance.records.writes import Write
 from appliance.site.model import Entry, Site
 from appliance.tools import identity
+from appliance.tools.attempt import Attempt, ToolFault
 from appliance.tools.openings import find_openings
-from appliance.tools.scheduling import Scheduler
+from appliance.tools.request_only import RequestOnly
+from appliance.tools.scheduling import Change
+from appliance.tools.systems import Systems
+
+WAIT_SECONDS = 6
+_NOT_FOR_STAFF = ("closure", "closure_notice", "office", "phone_ending")
+_CHANGE = TypeAdapter(Change)
 
 log = logging.getLogger(__name__)
 
-_NOT_FOR_STAFF = ("closure", "closure_notice", "office", "phone_ending")
-
 
 class Toolbox:
-    def __init__(self, database: Database, scheduler: Scheduler, site: Site, language: Language) -> None:
-        self._database = database
-        self._scheduler = scheduler
-        self._site = site
-        self._language = language
+    def __init__(self, systems: Systems, site: Site, language: Language, now: Callable[[], datetime]) -> None:
+        self._systems, self._site, self._language, self._now = systems, site, language, now
+        self._scheduler = systems.scheduler(site)
 
-    def run(self, call: ToolCall, now: datetime) -> ToolResult:
+    async def run(self, call: str, tool: ToolCall) -> ToolResult:
+        """A read may be cancelled. A write must not be."""
+        if tool.kind == "write":
+            return await self._write(call, tool)
         try:
-            return self._run(call.name, call.arguments, now)
-        except DatabaseError as error:  # its transaction has been rolled back
-            log.error("The tool %s failed: %s", call.name, error)
-            return ToolResult("error")
+            async with asyncio.timeout(tool.timeout):
+                return await self._read(tool.name, tool.arguments)
+        except TimeoutError:
+            log.error("The tool %s gave no answer in %g s.", tool.name, tool.timeout)
+            return ToolResult(TIMED_OUT)
+        except (ToolFault, DatabaseError) as fault:
+            log.error("The tool %s failed: %s.", tool.name, fault)
+            return ToolResult(FAILED)
 
-    def _run(self, name: str, facts: Mapping[str, Any], now: datetime) -> ToolResult:
-        scheduler, site = self._scheduler, self._site
-        by = f"{facts.get('caller_name', '?')} (for their {facts['relation']})" if "relation" in facts else ""
+    async def send(self, write: Write, attempt: Attempt) -> ToolResult:
+        """For the ledger. It uses only what was recorded, so it works after a restart."""
+        change, store, zone = _CHANGE.validate_python(write.payload), self._systems.store, self._site.zone
+        if write.tool == "request_callback":
+            outcome = await RequestOnly(store, zone, "callback").apply(change, attempt, self._now())
+            return ToolResult("filed" if outcome == "requested" else outcome)
+        scheduler = RequestOnly(store, zone) if write.tool == "request_appointment" else self._scheduler
+        return ToolResult(await scheduler.apply(change, attempt, self._now()))
+
+    async def _read(self, name: str, facts: Mapping[str, Any]) -> ToolResult:
+        scheduler, site, now = self._scheduler, self._site, self._now()
         match name:
             case "verify_identity":
-                patient = identity.verify(self._database, scheduler, site, self._language, facts, now)
-                return ToolResult("verified" if patient else "no_match", patient)
+                found = await scheduler.patients(facts["birth_date"], str(facts["phone_ending"]))
+                store = self._systems.store
+                patient = await store.run(identity.verify, found, site, self._language, facts, now)
+                return ToolResult("verified", {"patient": patient}) if patient else ToolResult("no_match")
             case "find_openings":
-                return find_openings(scheduler, site, facts, now)
+                return await find_openings(scheduler, site, facts, now)
             case "find_appointments":
-                found = tuple(scheduler.appointments(facts["patient"].id, now))
-                return ToolResult("found", found) if found else ToolResult("none")
-            case "book":
-                return ToolResult(scheduler.book(facts["patient"].id, facts["slot"], now, by))
-            case "reschedule":
-                old, new = facts["appointment"], facts["slot"]
-                return ToolResult(scheduler.reschedule(facts["patient"].id, old, new, now, by))
-            case "cancel":
-                return ToolResult(scheduler.cancel(facts["patient"].id, facts["appointment"], now, by))
-            case "request_callback":
-                add_task(self._database, "callback", _for_staff(facts), stored(now, site.zone))
-                return ToolResult("filed")
-        raise ValueError(f"no tool is named {name}")
+                booked = tuple(await scheduler.appointments(facts["patient"].id, now))
+                return ToolResult("found", {"appointments": booked}) if booked else ToolResult("none")
+            case "wait":
+                await asyncio.sleep(WAIT_SECONDS)
+                return ToolResult("done")
+        raise ValueError(f"no read is named {name}")
 
+    async def _write(self, call: str, tool: ToolCall) -> ToolResult:
+        site, facts, now = self._site, tool.arguments, self._now()
+        needs = site.tools[tool.name].needs
+        slot, appointment = (facts[name] if name in needs else None for name in ("slot", "appointment"))
+        # Time has passed since these were offered, and a tool must not trust its caller to have checked.
+        if appointment and not site.may_change(appointment, now):
+            return ToolResult(TOO_LATE)
+        if slot and not site.may_book(slot, now):
+            return ToolResult("taken")
+        patient = facts["patient"].id if "patient" in facts else ""
+        by = f"{facts.get('caller_name', '?')} (for their {facts['relation']})" if "relation" in facts else ""
+        details = self._for_staff(facts)
+        payload = _CHANGE.dump_python(Change(patient, slot, appointment, by, details), mode="json")
+        ledger = self._systems.ledger
+        return await ledger.perform(
+            ledger.draft(call, tool.name, patient, payload, details), self.send, tool.timeout
+        )
 
-def _for_staff(facts: Mapping[str, Any]) -> dict[str, str]:
-    details = {}
-    for name, value in facts.items():
-        match value:
-            case Patient():
-                details["verified_patient"] = value.id
-            case Entry():
-                details[name] = value.name
-            case When():
-                details[name] = value.start.isoformat(" ", "minutes")
-            case _ if name not in _NOT_FOR_STAFF and value != "" and not isinstance(value, tuple):
-                details[name] = str(value)
-    return details
+    def _for_staff(self, facts: Mapping[str, Any]) -> dict[str, str]:
+        details: dict[str, str] = {}
+        for name, value in facts.items():
+            match value:
+                case Patient():
+                    details |= {"verified_patient": value.id, "patient_phone": value.phone}
+                case Entry():
+                    details[name] = value.name
+                case Visit():
+                    who = value.clinician or value.department
+                    entry = self._site.directory.get(who)
+                    details[name] = f"{value.start:%Y-%m-%d %H:%M}, {entry.name if entry else who}"
+                case When():
+                    hours = " between {:%H:%M} and {:%H:%M}".format(*value.hours) if value.hours else ""
+                    details[name] = f"{value.start:%Y-%m-%d %H:%M} to {value.end:%Y-%m-%d %H:%M}{hours}"
+                case _ if name not in _NOT_FOR_STAFF and value != "" and not isinstance(value, tuple):
+                    details[name] = str(value)
+        return details

@@ -18,7 +18,7 @@ from appliance import events as e
 from appliance.turns.endpointing import Endpointing, needs_score
 from appliance.turns.evidence import Completeness, Cue
 from appliance.turns.interruption import Verdict, Wariness, judge
-from appliance.turns.policy import TurnPolicy
+from appliance.turns.policy import FINAL_YES, TurnPolicy
 from appliance.turns.utterance import Utterance
 
 # All in seconds.
@@ -44,6 +44,7 @@ class _Reply:
     firm: bool = False
     started: float | None = None
     paused: bool = False
+    waits: bool = False  # for a tool, perhaps in silence
     part: e.Part = "statement"
 
 
@@ -57,7 +58,7 @@ class TurnMachine:
         self._set_aside: Utterance | None = None
         self._replies, self._looks, self._onset = 1, 0, 0
         self._keys, self._keys_wanted, self._keys_due = "", 1, 0.0
-        self._prompt_due = 0.0
+        self._prompt_due = self._turn_ended = 0.0
         self._endpointing = Endpointing()
         self._wariness = Wariness()
         self._decisions: list[e.Decision] = []
@@ -78,6 +79,13 @@ class TurnMachine:
         changed = self._wariness.guard is not guard
         return [e.GuardChanged(self._now, self._wariness.guard), *decisions] if changed else decisions
 
+    @property
+    def turn_stands(self) -> bool:
+        """Silence has followed the last turn for long enough, and no sound since is waiting to be judged."""
+        due, sound = self._turn_ended + FINAL_YES, self._utterance
+        endless = sound is not None and self._wariness.guard is e.Guard.DEAF and sound.start >= due
+        return self._now >= due and not self._keys and (sound is None or endless)
+
     def _observe(self, event: e.Event) -> None:
         reply, utterance = self._reply, self._utterance
         match event:
@@ -96,12 +104,10 @@ class TurnMachine:
                 utterance.finished = event.finished
             case e.KeyPressed():
                 self._key_pressed(event.key)
-            case e.TransferRefused():
-                if reply:
-                    self._drop(reply, "the transfer was refused")
-                self._commit("refusal", "", "the transfer was refused", firm=True)
             case e.StepEntered() if reply:
                 self._policy, self._keys_wanted, reply.firm = event.policy, event.keys, True
+            case e.ToolAwaited() if reply:
+                reply.waits = True
             case e.PartReached() if reply:
                 reply.part = event.part
             case e.ReplyStarted() if reply and reply.id == event.reply:
@@ -191,7 +197,12 @@ class TurnMachine:
 
     def _decide_overlap(self, reply: _Reply) -> None:
         utterance = self._utterance
-        if self._keys and reply.firm and reply.started is not None and reply.part != "notice":
+        if (
+            self._keys
+            and reply.firm
+            and reply.part != "notice"
+            and (reply.started is not None or reply.waits)
+        ):
             return self._drop(reply, "key")
         if utterance is None:
             return self._resume(reply, "nothing to wait for") if reply.paused else None
@@ -300,6 +311,7 @@ class TurnMachine:
     def _commit(self, kind: e.TurnKind, text: str, reason: str, firm: bool = False) -> None:
         utterance, self._utterance, self._keys = self._utterance, None, ""
         self._replies, self._set_aside = self._replies + 1, None
+        self._turn_ended = utterance.end if utterance and kind == "speech" and not firm else self._now
         self._reply = _Reply(self._replies, utterance if kind in ("speech", "held") else None, firm)
         self._decisions.append(e.Commit(self._now, self._replies, kind, text, reason, self._onset, firm))
         if utterance and not utterance.closed:

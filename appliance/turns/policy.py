@@ -16,6 +16,7 @@ PRESETS: dict[str, dict[str, float]] = {
     },
 }
 
+FINAL_YES = 0.8  # seconds of silence before a yes to a read-back counts: enough for "yes... no, wait"
 _DELAYS = ("min_delay", "whole_delay", "max_delay")
 
 
@@ -51,16 +52,16 @@ class TurnPolicy(BaseModel):
 
 def resolve(site: TurnPolicy, step: TurnPolicy | None = None) -> TurnPolicy:
     """The policy in force. The site's settings lie over its preset, and the step's over those."""
-    policy = _changed(TurnPolicy(), site)
+    policy = changed(TurnPolicy(), site)
     if step is None:
         return policy
     # A step's min_delay is a floor under every wait. It does not make a patient site hasty.
-    below = _changed(policy, TurnPolicy(**step.model_dump(exclude_unset=True, exclude={"min_delay"})))
+    below = changed(policy, TurnPolicy(**step.model_dump(exclude_unset=True, exclude={"min_delay"})))
     floors = {name: max(step.min_delay, getattr(below, name)) for name in _DELAYS}
     return below.model_copy(update=floors) if "min_delay" in step.model_fields_set else below
 
 
-def _changed(policy: TurnPolicy, layer: TurnPolicy) -> TurnPolicy:
+def changed(policy: TurnPolicy, layer: TurnPolicy) -> TurnPolicy:
     named = layer.model_dump(exclude_unset=True)
     if "preset" in named:
         defaults = TurnPolicy().model_dump(include={name for preset in PRESETS.values() for name in preset})

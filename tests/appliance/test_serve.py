@@ -89,7 +89,7 @@ def test_the_goodbye_is_heard_to_its_end_and_a_refused_transfer_keeps_the_caller
 
     together(leave, ask_for_staff)
     assert said(appliance, "leaver", field="unheard")[-1] == ""
-    assert said(appliance, "refused", "Commit", "kind") == ["keys", "refusal"]
+    assert said(appliance, "refused", "ToolEnded", "outcome") == ["unreached"]
 
 
 def test_audio_goes_only_where_the_call_said(appliance):

@@ -9,7 +9,7 @@ from datetime import datetime
 from functools import cache, cached_property
 
 from appliance import events as e
-from appliance.calls.call import Call
+from appliance.calls.call import Call, Setup
 from appliance.calls.conversation import Reception
 from appliance.calls.phrasebook import Phrasebook
 from appliance.calls.services import Services, asking
@@ -19,28 +19,35 @@ from appliance.lab.speaker import PERIOD, Channel, Speaker
 from appliance.media import messages as m
 from appliance.media.line import Line
 from appliance.records.database import open_database
+from appliance.site.tuning import Tuning
+from appliance.tools.systems import Systems
 from appliance.turns.policy import TurnPolicy
 from models.audio import from_pcm, to_pcm
 from models.llm import Question
 from models.tts import Voice
 from models.turn import TurnModel
 from models.vad import Vad
+from tests.dialogue.phone import InlineStore
 
 DELAYS = {Transcribe: 0.12, Score: 0.06, Question: 0.4, Synthesise: 0.1}
 MONDAY = datetime(2027, 1, 4, 10)
 
 
-class InlineReception(Reception):
-    async def _work(self, job, *arguments):
-        return job(*arguments)
+class SimulatedLoop(asyncio.SelectorEventLoop):
+    """Its time passes only when the test says so."""
+
+    now = 0.0
+
+    def time(self):
+        return self.now
 
 
 class Rig:
     def __init__(self, settings):
         self.settings, store = settings, model_store(settings)
         self.database = open_database(settings)
-        self.reception = InlineReception(
-            settings, self.database, lambda q: asking.get()(q), clock=lambda: MONDAY
+        self.reception = Reception(
+            Systems(settings, InlineStore(self.database)), lambda q: asking.get()(q), clock=lambda: MONDAY
         )
         self.phrasebook = Phrasebook(settings)
         self.phrasebook.load(line.spoken for line in self.reception.fixed_lines())
@@ -67,23 +74,24 @@ class Rig:
                     self.answers[key] = self.say(work.text, work.pace)
         return self.answers[key]
 
-    def call(self, dialled, channel=None, delays=None, **policy):
-        return RigCall(self, dialled, channel or Channel(), DELAYS | (delays or {}), TurnPolicy(**policy))
+    def call(self, dialled, channel=None, delays=None, tuning=None, record=False, **policy):
+        setup = Setup(TurnPolicy(**policy), tuning or Tuning(), record)
+        return RigCall(self, dialled, channel or Channel(), DELAYS | (delays or {}), setup)
 
 
 class RigCall(Speaker):
-    def __init__(self, rig, dialled, channel, delays, policy):
+    def __init__(self, rig, dialled, channel, delays, setup):
         super().__init__(channel, 0.0)
         self.rig, self.delays = rig, delays
         self.signals = []  # hang-ups and transfers
         self._due = []
-        self._loop = asyncio.new_event_loop()
+        self._loop = SimulatedLoop()
         self._frames = []
         self.line = Line("call", rig.vad.stream(), self._frames.append, self.signals.append)
-        services = Services(rig.reception, self, rig.phrasebook, self._to_media)
+        self.services = services = Services(rig.reception, self, rig.phrasebook, self._to_media)
 
         async def answer():
-            return Call("call", await rig.reception.start(dialled, ""), services, policy)
+            return Call("call", await rig.reception.start(dialled, "", setup.record), services, setup)
 
         self.call = self._loop.run_until_complete(answer())
 
@@ -91,7 +99,12 @@ class RigCall(Speaker):
         return self
 
     def __exit__(self, *_):
-        self._loop.run_until_complete(self.call.close())
+        closing = self._loop.create_task(self.call.close())
+        while not closing.done():
+            self._loop.now += PERIOD
+            self._loop.run_until_complete(self._settle())
+        closing.result()
+        self._loop.run_until_complete(self.rig.reception.systems.ledger.stop())
         self._loop.run_until_complete(self._settle())
         self._loop.close()
 
@@ -127,7 +140,7 @@ class RigCall(Speaker):
         pass
 
     def _to_media(self, message):
-        is_signal = isinstance(message, m.HangUp | m.Transfer | m.Abandon)
+        is_signal = isinstance(message, m.HangUp | m.Transfer | m.Consult | m.Join | m.Abandon)
         (self.signals if is_signal else self.line.inbox).append(message)
 
     def _pass(self, frame):
@@ -135,6 +148,7 @@ class RigCall(Speaker):
         self._hear(sent + PERIOD, from_pcm(self.line.transmit()))  # as through pjsua's buffer
         self.line.receive(to_pcm(frame))
         self.now += PERIOD
+        self._loop.now = self.now
         self._loop.run_until_complete(self._step())
         return sent
 
@@ -147,5 +161,5 @@ class RigCall(Speaker):
         await self._settle()
 
     async def _settle(self):
-        for _ in range(10):
+        for _ in range(20):
             await asyncio.sleep(0)

@@ -9,6 +9,7 @@ from appliance.dialogue.meaning import Meaning
 from appliance.dialogue.moves import Heard
 from appliance.records.database import open_database
 from appliance.site.settings import DEMO_SITE, load_settings
+from appliance.tools.systems import Systems
 
 MONDAY = datetime(2027, 1, 4, 10)
 MARIA = ("September 15 1965", "Maria Garcia", "0142")
@@ -27,21 +28,33 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1))
 
 
+class InlineStore:
+    """With no thread, so that tests on a simulated clock repeat exactly."""
+
+    def __init__(self, database):
+        self.database = database
+
+    async def run(self, job, *arguments):
+        return job(self.database, *arguments)
+
+
 class Hospital:
-    def __init__(self, folder, site=None, demo=True):
+    def __init__(self, folder, site=None, demo=True, **options):
         self.settings = load_settings(
-            state_dir=folder / "state", demo=demo, key_file=folder / "key", site=site
+            state_dir=folder / "state", demo=demo, key_file=folder / "key", site=site, **options
         )
         self.database = open_database(self.settings)
         self.database.execute("PRAGMA synchronous = OFF")
         self.now = MONDAY
-        self.reception = Reception(self.settings, self.database, None, clock=lambda: self.now)
-        self.database.execute("CREATE TEMP TABLE seeded AS SELECT * FROM appointments")
+        self.systems = Systems(self.settings, InlineStore(self.database))
+        self.reception = Reception(self.systems, None, clock=lambda: self.now)
         self.run = asyncio.new_event_loop().run_until_complete
+        self.run(self.reception.prepare())
+        self.database.execute("CREATE TEMP TABLE seeded AS SELECT * FROM appointments")
 
     def reset(self):
         self.now = MONDAY
-        for table in ("appointments", "identity_checks", "tasks", "closure"):
+        for table in ("appointments", "identity_checks", "tasks", "closure", "writes"):
             self.database.execute(f"DELETE FROM {table}")
         self.database.execute("INSERT INTO appointments SELECT * FROM seeded")
         return self
@@ -61,7 +74,7 @@ class Hospital:
 class Call:
     def __init__(self, hospital, dial, caller_id):
         self._run, self._reception = hospital.run, hospital.reception
-        self.move = self._run(self._reception.start(dial, caller_id))
+        self.move = self._settle(self._run(self._reception.start(dial, caller_id)))
         self.moves = [self.move]
 
     def say(self, *turns, lines_heard=None):
@@ -71,11 +84,12 @@ class Call:
                 turn = self._reception.understander.read(turn, self.move.expect, self._reception.now())
             if isinstance(turn, Meaning):
                 turn = Heard(turn, lines_heard)
-            self.move = self._run(
-                self._reception.settle(self._run(self._reception.answer(self.move.state, turn)))
-            )
+            self.move = self._settle(self._reception.answer(self.move.state, turn))
             self.moves.append(self.move)
         return self
+
+    def _settle(self, move):
+        return self._run(self._reception.settle("call", move))
 
     @property
     def said(self):

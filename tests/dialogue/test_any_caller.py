@@ -106,9 +106,9 @@ def test_any_call_stays_alive_keeps_secrets_and_writes_only_on_a_heard_yes(hospi
             given = any_input(rng, move) if move.expect else TransferFailed()
             told |= credentials_in(given)
             before, writes = records(hospital), hospital.database.total_changes
-            draft = await reception.answer(move.state, given)
+            draft = reception.answer(move.state, given)
             assert hospital.database.total_changes == writes
-            reply = await reception.settle(draft)
+            reply = await reception.settle("call", draft)
             said = " ".join(line.text for line in reply.lines)
             actions[reply.action] += 1
 

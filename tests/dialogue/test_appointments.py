@@ -30,7 +30,7 @@ def test_several_values_in_one_turn_are_not_asked_again(hospital):
 def test_working_out_a_reply_changes_nothing(hospital):
     call = hospital.call(*TO_READ_BACK)
     before = hospital.database.total_changes
-    move = hospital.run(hospital.reception.answer(call.move.state, Heard(Meaning(yes=True))))
+    move = hospital.reception.answer(call.move.state, Heard(Meaning(yes=True)))
     assert (move.tool.name, move.tool.kind) == ("book", "write")
     assert hospital.database.total_changes == before
 

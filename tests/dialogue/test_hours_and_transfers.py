@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from appliance.dialogue.moves import Keyed, Silence, TransferFailed
-from appliance.records.closure import set_closure
+from appliance.records.switches import set_closure
 from appliance.records.tasks import open_tasks
 from tests.dialogue.phone import MARIA, MONDAY
 

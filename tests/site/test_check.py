@@ -31,7 +31,7 @@ MISTAKES = [
     ("flows/book.yaml", "then: choose", "then: taken", "then:", "goes round"),
     ("flows/book.yaml", "tool: book", "tool: boook", "boook", "did you mean book?"),
     ("flows/book.yaml", "taken: taken", "booked: taken", "tool: book", "can end in taken"),
-    ("flows/book.yaml", "min_delay: 0.8", "min_delay: 80", "min_delay", "less than or equal to 10"),
+    ("flows/book.yaml", "- name: confirm", "- name: confirm\n    turn: {min_delay: 80}", "min_delay", "less than or equal to 10"),
     ("flows/book.yaml", "2: dermatology", "2: skin", "keys:", "the directory has no id skin"),
     ("flows/book.yaml", "{slot.who}", "{slot.room}", "slot.room", "slot has no part room"),
     ("flows/book.yaml", "{patient}", "{patinet}", "patinet", "did you mean patient?"),
@@ -85,10 +85,12 @@ def test_a_mistake_is_named_with_its_file_line_and_cure(tmp_path, file, old, new
     assert re.search(rf"(?m)^{re.escape(f'{path}:{line}: ')}.*{re.escape(cure)}", faults(tmp_path / "site"))
 
 
-def test_a_site_must_choose_its_diary(tmp_path):
+def test_without_a_diary_no_call_can_reach_a_tool_that_needs_one(tmp_path):
     site = copy_demo(tmp_path)
     edit(site / "site.yaml", "scheduler: embedded", "")
-    assert "book needs a diary; add scheduler: embedded" in faults(site)
+    assert "verify_identity" not in repr(load_site(site).flows["book"])
+    edit(site / "flows" / "book.yaml", "without_diary: request_booking", "")
+    assert "book needs a diary; set scheduler in site.yaml" in faults(site)
 
 
 def test_a_flow_that_nothing_starts_is_named(tmp_path):

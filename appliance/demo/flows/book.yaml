@@ -1,6 +1,7 @@
 intent: book
 title: book an appointment
 key: 1
+without_diary: request_booking
 steps:
   - run: identify
   - ask: department
@@ -15,7 +16,6 @@ steps:
       - "{patient}, with {slot.who}."
       - "{slot.day} at {slot.time}."
       - Shall I book it?
-    turn: {min_delay: 0.8}
   - tool: book
     outcomes:
       taken: taken

@@ -17,7 +17,6 @@ steps:
       - We'll call {callback_number}.
       - Is that right?
     if_no: other_number
-    turn: {min_delay: 0.8}
   - tool: request_callback
   - end: flow
     say:

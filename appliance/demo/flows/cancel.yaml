@@ -1,6 +1,7 @@
 intent: cancel
 title: cancel an appointment on record
 key: 3
+without_diary: request_cancelling
 steps:
   - run: identify
   - tool: find_appointments
@@ -19,7 +20,6 @@ steps:
       - "{appointment.day} at {appointment.time}."
       - Shall I cancel it?
     if_no: kept
-    turn: {min_delay: 0.8}
   - tool: cancel
     outcomes:
       gone: gone

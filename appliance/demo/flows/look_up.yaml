@@ -1,6 +1,7 @@
 intent: look_up
 title: check when an appointment is
 key: 4
+without_diary: ask_staff
 steps:
   - run: identify
   - tool: find_appointments

@@ -1,6 +1,7 @@
 intent: reschedule
 title: move an appointment
 key: 2
+without_diary: request_move
 steps:
   - run: identify
   - tool: find_appointments
@@ -21,7 +22,6 @@ steps:
       - To {slot.day} at {slot.time}.
       - That's with {slot.who}.
       - Shall I move it?
-    turn: {min_delay: 0.8}
   - tool: reschedule
     outcomes:
       taken: taken

@@ -22,6 +22,7 @@ starting_again: Let's start again.
 unfinished: I've dropped that request.
 what_to_change: What should I change?
 read_back_again: Let me read that back in full.
+recorded: This call is recorded.
 several_entries: Several entries fit that name.
 
 # Safety
@@ -69,16 +70,28 @@ trouble:
   - Sorry, I'm having technical trouble.
   - In an emergency, call {emergency_number}.
   - I'm putting you through to our staff.
-trouble_unchanged:
-  - Sorry, that didn't go through.
-  - Nothing has been changed.
-  - I'm putting you through to our staff.
+still_trying: I'm still trying to reach them.
+emergency_still_trying: [I'm still trying., "You can hang up and call {emergency_number}."]
+crisis_still_trying: [I'm still trying., "You can call or text {crisis_line} at any time."]
 closed: "{target} is closed right now."
 opens: You can reach them on {moment}.
 closure: Our clinics are closed for now.
 unreachable: Sorry, I couldn't get through.
 offer_callback: Would you like someone to call you back?
 call_later: [Please call us again later., "In an emergency, call {emergency_number}.", Goodbye.]
+
+# Tools
+still_working: I'm still working on it.
+timed_out: ["Sorry, our system isn't answering.", I'm putting you through to our staff.]
+write_failed:
+  - Sorry, that didn't go through.
+  - Nothing has been changed.
+  - I'm putting you through to our staff.
+write_unknown:
+  - I can't tell whether that went through.
+  - Please don't try it again.
+  - Our staff will check, and contact you.
+too_late: [That appointment is too soon for me to change., I'm putting you through to our staff.]
 
 # The keypad
 menu_item: To {title}, press {key}.
@@ -98,5 +111,8 @@ moment: "{day} at {time}"
 who: "{clinician} in {department}"
 visit: "{who}, on {moment}"
 visit_in_list: "{visit}."
+days_between: "{first} to {last}"
+days_from: "any day from {first}"
+hours_between: "{days}, between {start} and {end}"
 word_yes: "yes"
 word_no: "no"

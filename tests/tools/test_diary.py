@@ -1,4 +1,5 @@
 import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -10,7 +11,8 @@ from appliance.dialogue.facts import Patient, Visit
 from appliance.records.database import open_database
 from appliance.site.loading import load_site
 from appliance.site.rosters import cut_session
-from appliance.tools.embedded import EmbeddedScheduler
+from appliance.tools.diary import Diary
+from appliance.tools.scheduling import Change
 
 ZONE = ZoneInfo("America/New_York")
 NOW, LATER = datetime(2027, 1, 4, 7), datetime(2028, 1, 1)
@@ -23,12 +25,16 @@ def session(start, hours, length=HALF_HOUR, department="skin", clinician="doctor
 
 
 def free(diary, entry="skin"):
-    return list(diary.free_slots(entry, NOW, LATER))
+    return [slot for page in diary.free_slots(entry, NOW, LATER) for slot in page]
+
+
+def change(diary, patient, slot=None, old=None, now=NOW):
+    return diary.apply(Change(patient, slot, old), uuid.uuid4().hex, now)
 
 
 @pytest.fixture
 def diary(settings):
-    diary = EmbeddedScheduler(open_database(settings), ZONE)
+    diary = Diary(open_database(settings), ZONE)
     diary.save_patients(Patient(str(n), f"Fictional {n}", date(1970, 1, 1), "0100") for n in range(20))
     diary.save_slots(session(datetime(2027, 1, 5, 9), 2))
     return diary
@@ -36,11 +42,11 @@ def diary(settings):
 
 def test_of_twenty_racing_for_a_slot_one_wins(settings, diary):
     slot, start = free(diary)[0], threading.Barrier(20)
-    rivals = [EmbeddedScheduler(open_database(settings), ZONE) for _ in range(20)]
+    rivals = [Diary(open_database(settings), ZONE) for _ in range(20)]
 
     def race(n):
         start.wait()
-        return rivals[n].book(str(n), slot, NOW)
+        return change(rivals[n], str(n), slot)
 
     with ThreadPoolExecutor(20) as pool:
         assert sorted(pool.map(race, range(20))) == ["booked"] + ["taken"] * 19
@@ -49,38 +55,38 @@ def test_of_twenty_racing_for_a_slot_one_wins(settings, diary):
 
 def test_a_move_to_a_taken_slot_keeps_the_old_appointment(diary):
     mine, theirs, other, _ = free(diary)
-    diary.book("1", mine, NOW)
-    diary.book("2", theirs, NOW)
+    change(diary, "1", mine)
+    change(diary, "2", theirs)
     (old,) = diary.appointments("1", NOW)
-    assert diary.reschedule("1", old, theirs, NOW) == "taken"
+    assert change(diary, "1", theirs, old) == "taken"
     assert diary.appointments("1", NOW) == [old]
-    assert diary.reschedule("1", old, other, NOW) == "rescheduled"
+    assert change(diary, "1", other, old) == "rescheduled"
     assert mine in free(diary)
-    assert diary.reschedule("1", old, mine, NOW) == "gone"
+    assert change(diary, "1", mine, old) == "gone"
 
 
 def test_only_its_own_patient_cancels_an_appointment_and_only_once(diary):
     slot = free(diary)[0]
-    diary.book("1", slot, NOW)
+    change(diary, "1", slot)
     (appointment,) = diary.appointments("1", NOW)
-    assert [diary.cancel(who, appointment, NOW) for who in "211"] == ["gone", "cancelled", "gone"]
-    assert diary.book("2", slot, NOW) == "booked"
+    assert [change(diary, who, old=appointment) for who in "211"] == ["gone", "cancelled", "gone"]
+    assert change(diary, "2", slot) == "booked"
 
 
 def test_a_past_slot_or_two_places_at_once_cannot_be_booked(diary):
     diary.save_slots(session(datetime(2027, 1, 5, 9, 15), 1, department="eyes", clinician=""))
     slot = free(diary)[0]
-    assert diary.book("1", slot, slot.start) == "taken"
-    assert diary.book("1", slot, NOW) == "booked"
-    assert diary.book("1", free(diary, "eyes")[0], NOW) == "taken"
+    assert change(diary, "1", slot, now=slot.start) == "taken"
+    assert change(diary, "1", slot) == "booked"
+    assert change(diary, "1", free(diary, "eyes")[0]) == "taken"
 
 
 def test_a_new_schedule_replaces_free_slots_and_never_overlaps_a_booking(diary):
     withdrawn, kept, *_ = free(diary)
-    diary.book("1", kept, NOW)
+    change(diary, "1", kept)
     assert diary.save_slots(session(datetime(2027, 1, 5, 9), 2, timedelta(minutes=20))) == 4
     assert [f"{slot.start:%H:%M}" for slot in free(diary)] == ["09:00", "10:00", "10:20", "10:40"]
-    assert diary.book("2", withdrawn, NOW) == "taken"
+    assert change(diary, "2", withdrawn) == "taken"
     assert diary.appointments("1", NOW)[0].start == kept.start
 
 
@@ -91,7 +97,7 @@ def test_times_are_right_across_daylight_saving(diary):
     assert [f"{slot.start:%H:%M}" for slot in free(diary, "spring")] == ["01:00", "01:30", "03:00", "03:30"]
     slots = free(diary, "autumn")
     assert [(slot.start.hour, slot.start.fold) for slot in slots] == [(0, 0), (1, 0), (1, 1), (2, 0)]
-    assert [diary.book("1", slot, NOW) for slot in slots] == ["booked"] * 4
+    assert [change(diary, "1", slot) for slot in slots] == ["booked"] * 4
 
 
 def test_a_long_diary_is_read_to_its_end(diary):
@@ -100,11 +106,11 @@ def test_a_long_diary_is_read_to_its_end(diary):
 
 
 def test_the_demo_is_seeded_once_and_always_has_weekday_mornings_ahead(settings):
-    database, site = open_database(settings), load_site(settings.site)
-    diary = EmbeddedScheduler(database, site.zone)
+    database, site = open_database(settings), load_site(settings.site_folder)
+    diary = Diary(database, site.zone)
     seed(database, site, NOW)
     (appointment,) = diary.appointments("DEMO-2", NOW)
-    diary.cancel("DEMO-2", appointment, NOW)
+    change(diary, "DEMO-2", old=appointment)
     slots = free(diary, "dermatology")
     seed(database, site, NOW)
     assert (free(diary, "dermatology"), diary.appointments("DEMO-2", NOW)) == (slots, [])

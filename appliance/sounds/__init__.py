@@ -1,0 +1,1 @@
+"""What a caller hears while they wait."""
