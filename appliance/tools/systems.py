@@ -6,6 +6,7 @@ from appliance.site.model import Site
 from appliance.site.settings import Settings
 from appliance.tools.embedded import EmbeddedScheduler
 from appliance.tools.ledger import Ledger
+from appliance.tools.outbound import Outbound
 from appliance.tools.request_only import RequestOnly
 from appliance.tools.scheduling import Scheduler
 
@@ -14,6 +15,7 @@ class Systems:
     def __init__(self, settings: Settings, store: Store, owner: str = "chat") -> None:
         self.settings, self.store = settings, store
         self.ledger = Ledger(store, owner)
+        self.outbound = Outbound(settings.outbound)
 
     def scheduler(self, site: Site) -> Scheduler:
         match site.profile.scheduler:
@@ -25,3 +27,4 @@ class Systems:
 
     async def close(self) -> None:
         await self.ledger.stop()
+        await self.outbound.close()
