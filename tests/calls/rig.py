@@ -43,11 +43,11 @@ class SimulatedLoop(asyncio.SelectorEventLoop):
 
 
 class Rig:
-    def __init__(self, settings):
+    def __init__(self, settings, systems=Systems):
         self.settings, store = settings, model_store(settings)
         self.database = open_database(settings)
         self.reception = Reception(
-            Systems(settings, InlineStore(self.database)), lambda q: asking.get()(q), clock=lambda: MONDAY
+            systems(settings, InlineStore(self.database)), lambda q: asking.get()(q), clock=lambda: MONDAY
         )
         self.phrasebook = Phrasebook(settings)
         self.phrasebook.load(line.spoken for line in self.reception.fixed_lines())
@@ -74,13 +74,14 @@ class Rig:
                     self.answers[key] = self.say(work.text, work.pace)
         return self.answers[key]
 
-    def call(self, dialled, channel=None, delays=None, tuning=None, record=False, **policy):
+    def call(self, dialled, channel=None, delays=None, tuning=None, record=False, typed=(), **policy):
+        """`typed` turns are taken as said already."""
         setup = Setup(TurnPolicy(**policy), tuning or Tuning(), record)
-        return RigCall(self, dialled, channel or Channel(), DELAYS | (delays or {}), setup)
+        return RigCall(self, dialled, channel or Channel(), DELAYS | (delays or {}), setup, typed)
 
 
 class RigCall(Speaker):
-    def __init__(self, rig, dialled, channel, delays, setup):
+    def __init__(self, rig, dialled, channel, delays, setup, typed=()):
         super().__init__(channel, 0.0)
         self.rig, self.delays = rig, delays
         self.signals = []  # hang-ups and transfers
@@ -91,7 +92,10 @@ class RigCall(Speaker):
         self.services = services = Services(rig.reception, self, rig.phrasebook, self._to_media)
 
         async def answer():
-            return Call("call", await rig.reception.start(dialled, "", setup.record), services, setup)
+            move = await rig.reception.start(dialled, "", setup.record)
+            for turn in typed:
+                move = await rig.reception.settle("call", await rig.reception.read(move, turn))
+            return Call("call", move, services, setup)
 
         self.call = self._loop.run_until_complete(answer())
 
