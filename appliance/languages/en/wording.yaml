@@ -80,6 +80,31 @@ unreachable: Sorry, I couldn't get through.
 offer_callback: Would you like someone to call you back?
 call_later: [Please call us again later., "In an emergency, call {emergency_number}.", Goodbye.]
 
+# To staff, in a warm transfer. The opening names nobody, since a machine may have answered.
+briefing_opening: [This is the automated receptionist., I have a caller for you.]
+briefing_question: [Will you take the call?, "Say yes, or press 1.", "To decline, press 2.", "To hear that again, press star."]
+briefing_key_only: To take the call, press 1.
+briefing_joining: Connecting you.
+briefing_verified: It's {name}, and I've verified that.
+briefing_unverified: ["They gave the name {name}.", I haven't verified that.]
+briefing_unnamed: I don't have their name.
+briefing_for_verified: ["They're calling for {name}.", I've verified the patient's details.]
+briefing_for_unverified: ["They're calling for {name}.", I haven't verified that.]
+briefing_own_name: Their own name is {name}.
+briefing_failed_check: Their details didn't pass the identity check.
+briefing_task: "The task was: {title}."
+briefing_words: "In their words: {words}"
+briefing_asked_for: They asked for {target}.
+briefing_wants_person: They asked for a person.
+briefing_interpreter: They need an interpreter or a relay service.
+briefing_clinical: They have a medical question.
+briefing_cannot_help: I couldn't help with that.
+briefing_not_understood: I couldn't understand them.
+briefing_silent: I couldn't hear them.
+briefing_fault: Our system failed, and nothing was changed.
+briefing_too_late: The appointment is too soon for me to change.
+briefing_unknown_write: I can't tell whether their last change went through, so please check.
+
 # Tools
 still_working: I'm still working on it.
 timed_out: ["Sorry, our system isn't answering.", I'm putting you through to our staff.]
