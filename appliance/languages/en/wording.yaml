@@ -82,7 +82,7 @@ call_later: [Please call us again later., "In an emergency, call {emergency_numb
 
 # To staff, in a warm transfer. The opening names nobody, since a machine may have answered.
 briefing_opening: [This is the automated receptionist., I have a caller for you.]
-briefing_question: [Will you take the call?, "Say yes, or press 1.", "To decline, press 2.", "To hear that again, press star."]
+briefing_question: ["Will you take the call?", "Say yes, or press 1.", "To decline, press 2.", "To hear that again, press star."]
 briefing_key_only: To take the call, press 1.
 briefing_joining: Connecting you.
 briefing_verified: It's {name}, and I've verified that.
