@@ -4,13 +4,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from appliance.dialogue.facts import with_dependants
+from appliance.dialogue.facts import UNKNOWN, with_dependants
 from appliance.dialogue.meaning import Expectation, Meaning
-from appliance.dialogue.moves import Line, Move, Target, ToolCall, Transfer
+from appliance.dialogue.moves import Line, Move, ToolCall, Transfer
 from appliance.dialogue.script import Script, as_question
 from appliance.dialogue.state import Aside, Guess, Reply, State
 from appliance.site.flows import Ask, Step, step_name
-from appliance.site.model import Entry, Site
+from appliance.site.model import Site
 from appliance.turns.policy import TurnPolicy
 
 Next = Move[State]
@@ -60,7 +60,7 @@ class Draft:
         """After a write, the first `telling` lines are those that the caller must hear."""
         if lines and (receipt := self.state.untold):
             lines = (*(replace(line, tells=receipt) for line in lines[:telling]), *lines[telling:])
-            self.update(untold=None)
+            self.update(untold=None, write_in_doubt=self.state.write_in_doubt or receipt.outcome == UNKNOWN)
         self.update(unsaid=self.state.unsaid + lines)
 
     def say(self, key: str, /, **values: Any) -> None:
@@ -93,10 +93,7 @@ class Draft:
         self.update(unsaid=self._preface + self.state.unsaid)
         return Move(self.state, tool=tool, step=self._step_name(), pace=self.state.pace, gain=self.state.gain)
 
-    def put_through(self, entry: Entry) -> Next:
-        entries = (entry, *(self.site.directory[other] for other in entry.overflow))
-        targets = tuple(Target(each.id, each.number, each.blind) for each in entries)
-        transfer = Transfer(targets, urgent=self.state.transfer in ("emergency", "crisis"))
+    def put_through(self, transfer: Transfer) -> Next:
         notice = tuple(replace(line, role="notice") for line in self.state.unsaid)  # words and act are one
         return self._move(notice, action="transfer", transfer=transfer)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from appliance.dialogue import answers, keypad, reprompts, requests, steps, transfers, values
+from appliance.dialogue import answers, briefing, keypad, reprompts, requests, steps, transfers, values
 from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.meaning import Intent, Meaning
 from appliance.dialogue.script import as_question
@@ -28,6 +28,7 @@ def hear(draft: Draft, meaning: Meaning, lines_heard: int | None) -> Next:
     must_hear = state.reply.must_hear
     heard = must_hear is not None and (lines_heard is None or lines_heard >= must_hear)
     draft.update(silences=0, stalls=state.stalls + 1)
+    briefing.note_words(draft, meaning)
 
     if intent is Intent.EMERGENCY:
         return transfers.to_urgent(draft, "emergency")
@@ -69,10 +70,11 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
             return transfers.to_staff(draft, "interpreter", targets.interpreter)
         case Intent.CLINICAL if not _wants_free_text(draft):
             draft.say("no_advice")
-            return transfers.to_staff(draft, "transferring", targets.nurse)
+            return transfers.to_staff(draft, "transferring", targets.nurse, reason="briefing_clinical")
         case Intent.START_AGAIN:
             transfers.leave_task(draft)
             draft.forget(*(name for name in draft.state.facts if name not in ("caller_id", "office")))
+            draft.update(own_words="")
             draft.say("starting_again")
             return reprompts.how_can_i_help(draft)
         case Intent.GO_BACK:

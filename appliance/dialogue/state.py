@@ -70,4 +70,8 @@ class State:
     failed_tries: int = 0
     failed_transfers: int = 0
     transfer: Literal["emergency", "crisis", "silent", "ordinary"] = "ordinary"
+    put_through_to: str = ""  # the directory entry of the last transfer
+    returned: bool = False  # the PBX gave this call back after a blind transfer
+    own_words: str = ""  # why they rang, as they put it
+    write_in_doubt: bool = False
     last_action: Action | None = None

@@ -3,32 +3,35 @@
 from datetime import datetime
 from typing import Literal
 
+from appliance.dialogue import briefing
 from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.facts import IDENTITY
 from appliance.dialogue.meaning import Expectation, Intent, Meaning
-from appliance.dialogue.moves import Line
+from appliance.dialogue.moves import Line, Target, Transfer
 from appliance.dialogue.state import Guess
 from appliance.site.hours import ALWAYS
 from appliance.site.model import Entry
 
-URGENT_ATTEMPTS = 3
+MOST_TARGETS = 4  # for one transfer; an urgent one adds the operator
 
 
 def to_urgent(draft: Draft, kind: Literal["emergency", "crisis"]) -> Next:
     """Neither hours nor a closure apply: `check` has made sure that these targets never close."""
     draft.update(unsaid=(), aside=None, transfer=kind, failed_transfers=0)
     draft.say(kind)
-    return draft.put_through(_urgent_target(draft))
+    return _urgently(draft)
 
 
-def to_staff(draft: Draft, key: str, target: str | None = None, silent: bool = False) -> Next:
+def to_staff(
+    draft: Draft, key: str, target: str | None = None, silent: bool = False, reason: str = ""
+) -> Next:
     """To `target` if it is open, and else to whoever is the operator at this hour."""
     entry = draft.site.directory.get(target or "")
     if entry is None or not _is_open(draft, entry):
         entry = _operator(draft)
     draft.say(key, target=entry)
     draft.update(aside=None, transfer="silent" if silent else "ordinary")
-    return draft.put_through(entry)
+    return _put_through(draft, entry, reason or briefing.REASONS[key])
 
 
 def give_up(draft: Draft, key: str, silent: bool = False) -> Next:
@@ -45,8 +48,10 @@ def to_entry(draft: Draft, entry: Entry, lines: tuple[Line, ...] = ()) -> Next:
         entry = _operator(draft)
     if _is_open(draft, entry):
         draft.add(lines or draft.script.stock("transferring", target=entry))
-        draft.update(transfer="emergency" if entry.id == targets.emergency else "ordinary")
-        return draft.put_through(entry)
+        # A site may have one number for both, and a request for its operator is no emergency.
+        urgent = entry.id == targets.emergency and entry != _operator(draft)
+        draft.update(transfer="emergency" if urgent else "ordinary")
+        return _urgently(draft) if urgent else _put_through(draft, entry, entry)
     draft.say("closed", target=entry)
     if opens := _next_open(draft, entry):
         draft.say("opens", moment=opens)
@@ -54,20 +59,22 @@ def to_entry(draft: Draft, entry: Entry, lines: tuple[Line, ...] = ()) -> Next:
 
 
 def after_failure(draft: Draft) -> Next:
-    kind, failed = draft.state.transfer, draft.state.failed_transfers + 1
-    draft.update(failed_transfers=failed)
-    if kind in ("emergency", "crisis"):
-        draft.say(f"{kind}_unreachable")
-        if failed >= URGENT_ATTEMPTS:
-            return draft.hang_up()
+    """Also opens a call that the PBX has given back, which has put nobody through as yet."""
+    state = draft.state
+    draft.update(
+        failed_transfers=state.failed_transfers + 1, returned=state.returned or not state.put_through_to
+    )
+    if state.transfer in ("emergency", "crisis"):
+        draft.say(f"{state.transfer}_unreachable")
         draft.say("trying_again")
-        last_try = failed == URGENT_ATTEMPTS - 1
-        return draft.put_through(_operator(draft) if last_try else _urgent_target(draft))
+        return _urgently(draft)
     draft.say("unreachable")
-    if kind == "silent":
+    if state.transfer == "silent":
         draft.say("call_later")
         return draft.hang_up()
-    entry = draft.fact("department")
+    entry = draft.site.directory.get(state.put_through_to)
+    if entry in (None, _operator(draft)):
+        entry = draft.fact("department")
     return _offer_callback(draft, (entry.id,) if entry else ())
 
 
@@ -87,10 +94,40 @@ def _offer_callback(draft: Draft, entries: tuple[str, ...]) -> Next:
     return draft.check(Guess(draft.script.stock("offer_callback"), wish))
 
 
-def _urgent_target(draft: Draft) -> Entry:
-    targets = draft.site.profile.targets
-    crisis = targets.crisis if draft.state.transfer == "crisis" else None
-    return draft.site.directory[crisis or targets.emergency]
+def _put_through(draft: Draft, entry: Entry, reason: str | Entry) -> Next:
+    targets = tuple(Target(each.id, each.number, each.blind) for each in _in_turn(draft, entry))
+    draft.update(put_through_to=entry.id)
+    return draft.put_through(Transfer(targets, briefing.compose(draft, reason)))
+
+
+def _urgently(draft: Draft) -> Next:
+    named = draft.site.profile.targets
+    crisis = named.crisis if draft.state.transfer == "crisis" else None
+    entry = draft.site.directory[crisis or named.emergency]
+    entries = _distinct([*_in_turn(draft, entry), _operator(draft)])
+    # A blind transfer that came back once would come back for ever, so now we ring and keep the caller.
+    targets = tuple(Target(each.id, each.number, each.blind and not draft.state.returned) for each in entries)
+    draft.update(put_through_to=entry.id)
+    return draft.put_through(Transfer(targets, urgent=True))
+
+
+def _in_turn(draft: Draft, first: Entry) -> list[Entry]:
+    """The entry, its overflow and theirs, less those that are closed."""
+    directory, operator = draft.site.directory, draft.site.profile.targets.operator
+    entries, seen = [first], {first.id}
+    for entry in entries:
+        for other in entry.overflow:
+            if other not in seen:
+                seen.add(other)
+                entries.append(_operator(draft) if other == operator else directory[other])
+    return _distinct([entry for entry in entries if entry is first or _is_open(draft, entry)])[:MOST_TARGETS]
+
+
+def _distinct(entries: list[Entry]) -> list[Entry]:
+    by_number: dict[str, Entry] = {}
+    for entry in entries:
+        by_number.setdefault(entry.number, entry)
+    return list(by_number.values())
 
 
 def _operator(draft: Draft) -> Entry:

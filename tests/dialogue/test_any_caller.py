@@ -95,6 +95,15 @@ def credentials_in(given):
     return set()
 
 
+def assert_sound_transfer(site, transfer, told):
+    numbers = [target.number for target in transfer.targets]
+    assert len(set(numbers)) == len(numbers)
+    assert set(numbers) <= {entry.number for entry in site.directory.values()}
+    briefing = " ".join(line.text for line in transfer.briefing)
+    assert bool(briefing) != transfer.urgent
+    assert told >= {BORN, NAME, ENDING} or "I've verified" not in briefing
+
+
 def test_any_call_stays_alive_keeps_secrets_and_writes_only_on_a_heard_yes(hospital):
     reception, actions = hospital.reception, Counter()
 
@@ -116,11 +125,15 @@ def test_any_call_stays_alive_keeps_secrets_and_writes_only_on_a_heard_yes(hospi
             assert "technical trouble" not in said
             assert (reply.expect is None) == (reply.action in ("transfer", "hangup"))
             assert told >= {BORN, NAME, ENDING} or not any(detail in said for detail in DETAILS)
+            if reply.transfer:
+                assert_sound_transfer(reception.site, reply.transfer, told)
+            if move.transfer and move.transfer.urgent:
+                assert reply.transfer.urgent
             changes = records(hospital) - before
             assert bool(changes) == (reply.action in ("booked", "rescheduled", "cancelled", "callback"))
             if changes:
                 assert_agreed(hospital, changes, move, given)
-            if reply.action == "hangup":
+            if reply.action == "hangup" or (move.transfer and move.transfer.urgent):
                 return
             move = reply
 

@@ -2,10 +2,11 @@ from datetime import datetime
 
 import pytest
 
+from appliance.dialogue.meaning import Intent, Meaning
 from appliance.dialogue.moves import Keyed, Silence, TransferFailed
 from appliance.records.switches import set_closure
 from appliance.records.tasks import open_tasks
-from tests.dialogue.phone import MARIA, MONDAY
+from tests.dialogue.phone import MARIA, MONDAY, TO_OFFER, Hospital, copy_demo, edit
 
 BILLING = "put me through to billing"
 
@@ -81,3 +82,109 @@ def test_a_refused_transfer_offers_a_way_forward_and_does_not_go_round(hospital)
     call = hospital.call(BILLING, TransferFailed())
     assert call.said == "Sorry, I couldn't get through. Would you like someone to call you back?"
     assert call.say(Silence(), Silence()).move.action == "hangup"
+
+
+def briefing(call):
+    return " ".join(line.text for line in call.move.transfer.briefing)
+
+
+def ringing(call):
+    return [target.id for target in call.move.transfer.targets]
+
+
+@pytest.mark.parametrize(
+    ("turns", "told"),
+    [
+        ([Keyed("0")], "I don't have their name. They asked for a person."),
+        ([BILLING], f"I don't have their name. They asked for Billing. In their words: {BILLING}"),
+        (
+            [*TO_OFFER, "I want to speak to a person"],
+            "It's Maria Garcia, and I've verified that. The task was: book an appointment. "
+            f"They asked for a person. In their words: {TO_OFFER[0]}",
+        ),
+        (
+            [*TO_OFFER[:3], Keyed("0")],
+            "They gave the name Maria Garcia. I haven't verified that. The task was: book an appointment. "
+            f"They asked for a person. In their words: {TO_OFFER[0]}",
+        ),
+        (
+            [*TO_OFFER, "the first one", "yes", "operator"],
+            "It's Maria Garcia, and I've verified that. They asked for a person.",
+        ),
+        (
+            ["can I get my test results"],
+            "I don't have their name. They have a medical question. "
+            "In their words: can I get my test results",
+        ),
+        (
+            [Meaning("do you have wifi", Intent.QUESTION), "yes please do"],
+            "I don't have their name. They asked for a person. In their words: do you have wifi",
+        ),
+        ([Silence(), Silence()], "I don't have their name. I couldn't hear them."),
+        ([*TO_OFFER, "start again", "operator"], "I don't have their name. They asked for a person."),
+    ],
+)
+def test_staff_are_told_who_is_calling_and_why(hospital, turns, told):
+    assert briefing(hospital.call(*turns)) == told
+
+
+def test_staff_are_told_of_a_failed_check_and_of_a_call_for_someone_else(hospital):
+    wrong = (*MARIA[:2], "9999")
+    told = briefing(hospital.call(TO_OFFER[0], *wrong, *wrong))
+    assert "I haven't verified that. Their details didn't pass the identity check." in told
+    told = briefing(hospital.call("I need an appointment for my mother", *MARIA, "Ana Garcia", "operator"))
+    assert told.startswith(
+        "They're calling for Maria Garcia. I've verified the patient's details. Their own name is Ana Garcia."
+    )
+
+
+def test_a_long_story_is_cut_short_and_braces_in_it_mean_nothing(hospital):
+    told = briefing(hospital.call(Meaning("my {patient} " + "pills " * 200, Intent.CLINICAL)))
+    assert told.endswith("my {patient} " + " ".join(["pills"] * 23))
+
+
+def test_a_callback_after_a_failed_transfer_is_for_the_entry_that_was_rung(hospital):
+    hospital.call(
+        "can I get my test results", TransferFailed(), "yes", "Peter Novak", Keyed("2025550100"), "yes"
+    )
+    assert open_tasks(hospital.database)[0].details["department"] == "the nurse line"
+
+
+@pytest.fixture(scope="module")
+def chained(tmp_path_factory):
+    """Overflow that goes round in a ring, through a closed entry and a second name for one number."""
+    folder = tmp_path_factory.mktemp("chained")
+    directory = copy_demo(folder) / "directory.csv"
+    edit(directory, "ultrasound,department,,extended,,,", "ultrasound,department,,extended,,,billing; desk")
+    edit(directory, "my bill,department,,,,,", "my bill,department,,,,,pharmacy; radiology")
+    edit(directory, "ER,department,,always,,,", "ER,department,,always,,blind,billing")
+    edit(
+        directory, "medical_records,", "desk,Scan Desk,7401,,department,,always,,,operator\nmedical_records,"
+    )
+    return Hospital(folder, directory.parent)
+
+
+def test_overflow_is_followed_past_closed_entries_and_repeats(chained):
+    assert ringing(chained.reset().call("put me through to radiology")) == [
+        *("radiology", "billing", "pharmacy", "operator")
+    ]
+    chained.now = datetime(2027, 1, 4, 18)
+    call = chained.call("put me through to radiology")
+    assert ringing(call) == ["radiology", "pharmacy", "operator"]
+    assert [target.blind for target in call.move.transfer.targets] == [False, True, False]
+
+
+def test_a_call_that_comes_back_is_not_sent_round_again(chained):
+    reception = chained.reset().reception
+    assert chained.call("I have chest pain", TransferFailed()).move.transfer.targets[0].blind
+    move = chained.run(reception.start("main", "", returned="urgent"))
+    for _ in range(3):
+        assert "911" in " ".join(line.text for line in move.lines)
+        assert not any(target.blind for target in move.transfer.targets)
+        move = reception.answer(move.state, TransferFailed())
+
+    move = chained.run(reception.start("main", "", returned="ordinary"))
+    assert move.lines[-1].text == "Would you like someone to call you back?"
+    for _ in range(2):
+        move = reception.answer(move.state, Silence())
+    assert move.action == "hangup"

@@ -46,11 +46,17 @@ def test_a_no_to_the_urgent_question_goes_back_to_the_flow(hospital):
     assert call.expects == "choice"
 
 
-def test_a_failed_emergency_transfer_repeats_the_number_and_offers_no_callback(hospital):
-    call = hospital.call("I have chest pain")
-    for action in ("transfer", "transfer", "hangup"):
-        assert call.say(TransferFailed()).move.action == action
-        assert "911" in call.said
+@pytest.mark.parametrize(
+    ("words", "number", "target"),
+    [("I have chest pain", "911", "emergency"), ("I want to kill myself", "988", "crisis")],
+)
+def test_a_failed_urgent_transfer_repeats_the_number_and_never_ends(hospital, words, number, target):
+    call = hospital.call(words)
+    for _ in range(20):
+        transfer = call.say(TransferFailed()).move.transfer
+        assert (transfer.urgent, transfer.briefing) == (True, ())
+        assert [each.id for each in transfer.targets] == [target, "operator"]
+        assert number in call.said
         assert "back" not in call.said
 
 
