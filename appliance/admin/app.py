@@ -1,50 +1,51 @@
-"""The HTTP routes. Only health is open."""
+"""Joins the routes behind the gate, and turns their errors into pages or JSON."""
 
-import secrets
-from collections.abc import Awaitable, Callable
-from typing import Any
+import importlib
+import pkgutil
+from urllib.parse import quote
 
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
 
-from appliance.records.calls import call_events, recent_calls
-from appliance.records.database import Database
-from appliance.records.health import read_health
-from appliance.site.settings import Settings
-from appliance.turns.policy import resolve
+from appliance.admin import routes
+from appliance.admin.access import READS, guarded
+from appliance.admin.gate import Gate
+from appliance.admin.web import ANONYMOUS, Shared, Visit, _
+from appliance.explained import EXPLAINED
 
 
-def create_app(settings: Settings, database: Database) -> FastAPI:
-    """The handlers are async so that they share one thread, as the connection requires."""
-    app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})  # its docs pages load from a CDN
-    token = settings.admin.api_token
-
-    @app.middleware("http")
-    async def require_token(request: Request, proceed: Callable[[Request], Awaitable[Response]]) -> Response:
-        offered = request.headers.get("authorization", "").encode()
-        known = token and secrets.compare_digest(offered, f"Bearer {token.get_secret_value()}".encode())
-        if known or request.scope["path"] == "/healthz":
-            return await proceed(request)
-        detail = "Send the admin.api_token setting as a bearer token."
-        return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
-
-    @app.get("/healthz")
-    async def health() -> JSONResponse:
-        problem, _ = read_health(database)
-        return JSONResponse({"ready": problem is None, "problem": problem}, 503 if problem else 200)
-
-    @app.get("/api/calls")
-    async def calls() -> list[dict[str, Any]]:
-        return recent_calls(database)
-
-    @app.get("/api/calls/{call}")
-    async def events(call: str) -> list[dict[str, Any]]:
-        if (stream := call_events(database, call)) is None:
-            raise HTTPException(404, "There is no such call.")
-        return stream
-
-    @app.get("/api/settings")
-    async def turn_settings() -> dict[str, Any]:
-        return {"turns": resolve(settings.turns).model_dump()}
-
+def create_app(shared: Shared) -> FastAPI:
+    # Its docs pages load from a CDN.
+    app = FastAPI(openapi_url=None, telemetry={"auto_configure": False}, redirect_slashes=False)
+    for module in pkgutil.iter_modules(routes.__path__):
+        router = importlib.import_module(f"{routes.__name__}.{module.name}").router
+        app.router.routes.extend(guarded(route) for route in router.routes)
+    for kind in (HTTPException, RequestValidationError, *EXPLAINED):
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(Gate, shared=shared)
     return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    visit: Visit = request.state.visit
+    if isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, f['loc'][1:] or f['loc']))}: {f['msg']}." for f in error.errors()[:10])
+        return visit.refusal(400, "\n".join(faults))
+    if not isinstance(error, HTTPException):
+        return visit.refusal(400, str(error))
+    if visit.user is ANONYMOUS and error.status_code in (401, 404, 405):  # nor do they learn what exists
+        return _ask_to_log_in(visit)
+    message = _("There is no such page; check the address.") if error.detail == "Not Found" else error.detail
+    response = visit.refusal(error.status_code, message)
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _ask_to_log_in(visit: Visit) -> Response:
+    if visit.wants_json:
+        detail = _("Log in, or send a token from `wardphone token add` as a bearer token.")
+        return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+    path = visit.request.scope["path"]
+    return visit.redirect(f"/login?next={quote(path)}" if visit.request.method in READS else "/login")

@@ -1,5 +1,6 @@
-"""The admin process. It has the lowest priority, and listens on this machine alone."""
+"""The admin process. It has the lowest priority, and speaks plain HTTP only on loopback."""
 
+import errno
 import os
 import socket
 from pathlib import Path
@@ -8,23 +9,17 @@ from threading import Event, Thread
 import uvicorn
 
 from appliance.admin.app import create_app
+from appliance.admin.tls import server_context
+from appliance.admin.web import Shared
 from appliance.errors import Problem
-from appliance.records.database import open_database
+from appliance.site.sections.admin import Admin
 from appliance.site.settings import Settings
 
 
 def run(settings: Settings, _sockets: Path, stopping: Event) -> None:
-    port = settings.admin.port
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise Problem(
-            f"TCP port {port}: {cause}; stop what holds it, or choose another with --admin-port."
-        ) from None
-    app = create_app(settings, open_database(settings))
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error", access_log=False, server_header=False))
-    os.nice(15)
+    listener = _listen(settings.admin)
+    server = create_server(settings)
+    os.nice(15)  # threads inherit it, so none may have started yet
 
     def stop() -> None:
         stopping.wait()
@@ -32,3 +27,31 @@ def run(settings: Settings, _sockets: Path, stopping: Event) -> None:
 
     Thread(target=stop, daemon=True).start()
     server.run([listener])
+
+
+def create_server(settings: Settings) -> uvicorn.Server:
+    tls = server_context(settings.admin)
+    config = uvicorn.Config(
+        create_app(Shared(settings)),
+        log_config=None,
+        log_level="error",
+        access_log=False,  # an address may hold a search for a patient
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=2,
+    )
+    config.load()
+    config.ssl = tls
+    return uvicorn.Server(config)
+
+
+def _listen(admin: Admin) -> socket.socket:
+    family = socket.AF_INET if admin.address.version == 4 else socket.AF_INET6
+    try:
+        return socket.create_server((str(admin.address), admin.port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        cure = "stop what holds it, or choose another with --admin-port"
+        if error.errno == errno.EADDRNOTAVAIL:
+            cure = "set admin.address to one of this machine's"
+        raise Problem(f"TCP port {admin.port}: {cause}; {cure}.") from None

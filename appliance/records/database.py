@@ -1,5 +1,6 @@
 """Opens the SQLCipher database, with its key kept apart from it, and brings the schema up to date."""
 
+import hmac
 import os
 import secrets
 import tempfile
@@ -15,12 +16,13 @@ from appliance.site.settings import Settings
 
 Database: TypeAlias = Any  # sqlcipher3 has sqlite3's interface, and no type information
 DatabaseError = dbapi2.Error
+FILE_NAME = "wardphone.db"
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
 
 def open_database(settings: Settings) -> Database:
     """A connection in autocommit mode. It may move between threads, but only one may use it at a time."""
-    path = settings.state_dir / "wardphone.db"
+    path = settings.state_dir / FILE_NAME
     try:
         settings.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         key = _key(settings.key_file, may_create=not path.exists())
@@ -49,6 +51,11 @@ def transaction(database: Database) -> Iterator[None]:
     database.execute("BEGIN IMMEDIATE")
     with database:
         yield
+
+
+def derived_key(settings: Settings, purpose: str) -> bytes:
+    """32 bytes for one use, so that a hospital has one key to keep. Open the database first."""
+    return hmac.digest(_key(settings.key_file, may_create=False), purpose.encode(), "sha256")
 
 
 def _key(path: Path, may_create: bool) -> bytes:

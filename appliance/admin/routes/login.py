@@ -1,0 +1,117 @@
+"""Logging in and out, and changing one's own password."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from threading import BoundedSemaphore
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Form, HTTPException, Response
+
+from appliance.admin.access import allow, allow_anyone
+from appliance.admin.gate import cookie_name
+from appliance.admin.web import Panel, Visit, _
+from appliance.errors import Problem
+from appliance.records import users
+from appliance.records.audit import Actor
+from appliance.records.sessions import end_session, start_session
+
+Field = Annotated[str, Form()]
+Result = TypeVar("Result")
+
+router = APIRouter()
+_hashing = ThreadPoolExecutor(1, "argon2")  # one at a time, since each takes 64 MB and a core
+_queue = BoundedSemaphore(16)
+
+
+async def hashing(job: Callable[..., Result], *arguments: Any) -> Result:
+    if not _queue.acquire(blocking=False):
+        raise HTTPException(429, _("Too many people are logging in at once; try again in a moment."))
+    try:
+        return await asyncio.wrap_future(_hashing.submit(job, *arguments))
+    finally:
+        _queue.release()
+
+
+@router.get("/login", dependencies=[allow_anyone()])
+async def login_page(panel: Panel, next: str = "/") -> Response:
+    if panel.session:
+        return panel.redirect(_own_page(next))
+    return panel.page("login.html", next=next, no_users=not await panel.store.run(users.has_users))
+
+
+@router.post("/login", dependencies=[allow_anyone()])
+async def log_in(panel: Panel, username: Field = "", password: Field = "", next: Field = "/") -> Response:
+    try:
+        panel.user = await _prove(panel, username, password)
+    except HTTPException as refusal:
+        return panel.page("login.html", refusal.status_code, problem=refusal.detail, next=next)
+    await panel.audit("login")
+    return await _with_new_session(panel, panel.redirect(_own_page(next)))
+
+
+@router.post("/logout", dependencies=[allow(*users.ROLES)])
+async def log_out(panel: Panel) -> Response:
+    if panel.session:
+        await panel.store.run(end_session, panel.session)
+        await panel.audit("logout")
+    response = panel.redirect("/login")
+    response.delete_cookie(cookie_name(panel.request), **_cookie_flags(panel))
+    return response
+
+
+@router.get("/api/session", dependencies=[allow(*users.ROLES)])
+async def session(panel: Panel) -> dict[str, str]:
+    """Open pages ask this, so that they leave the screen when the session ends."""
+    return {"name": panel.user.name, "role": panel.user.role}
+
+
+@router.get("/account", dependencies=[allow(*users.ROLES)])
+async def account(panel: Panel, changed: bool = False) -> Response:
+    return panel.page("account.html", **({"notice": _("Your password is changed.")} if changed else {}))
+
+
+@router.post("/account", dependencies=[allow(*users.ROLES)])
+async def change_password(panel: Panel, current: Field = "", new: Field = "", again: Field = "") -> Response:
+    try:
+        if new != again:
+            raise Problem(_("The two new passwords differ; type them again."))
+        hashed = await hashing(users.hash_password, panel.user.name, new)
+        await _prove(panel, panel.user.name, current)
+    except (Problem, HTTPException) as error:
+        return panel.page("account.html", 400, problem=getattr(error, "detail", error))
+    await panel.store.run(users.set_password, panel.user.name, hashed)
+    await panel.audit("user.password", panel.user.name)
+    return await _with_new_session(panel, panel.redirect("/account?changed=1"))
+
+
+async def _prove(panel: Visit, name: str, password: str) -> users.User:
+    """A name that does not exist is treated just as one that does."""
+    rules = panel.settings.admin
+    if not await panel.store.run(users.count_try, name, rules):
+        message = _("Too many wrong passwords; wait {minutes} minutes, or ask an admin to unlock you.")
+        raise HTTPException(429, message.format(minutes=rules.lockout_minutes))
+    row = await panel.store.run(users.find_user, name)
+    if not await hashing(users.password_matches, row["password"] if row else None, password):
+        actor = Actor(row["name"] if row else "(unknown)", panel.actor.source)
+        await panel.store.run(panel.shared.audit_log.record, actor, "login.failed")
+        raise HTTPException(401, _("The name or password is wrong; try again."))
+    await panel.store.run(users.unlock, name)
+    return users.User(row["name"], row["role"])
+
+
+async def _with_new_session(panel: Visit, response: Response) -> Response:
+    if panel.session:
+        await panel.store.run(end_session, panel.session)
+    cookie = await panel.store.run(start_session, panel.user.name)
+    response.set_cookie(cookie_name(panel.request), cookie, **_cookie_flags(panel))
+    return response
+
+
+def _cookie_flags(panel: Visit) -> dict[str, Any]:
+    return {"secure": panel.request.scope["scheme"] == "https", "httponly": True, "samesite": "strict"}
+
+
+def _own_page(address: str) -> str:
+    return address if re.fullmatch(r"(/[\w.-]+)+", address, re.ASCII) else "/"
