@@ -49,7 +49,7 @@ def test_the_probe_separates_clusters():
 
 
 def test_a_missing_or_damaged_model_names_the_cure(tmp_path, capfd):
-    with pytest.raises(ModelError, match=r"0 \.gguf files; run `wardphone setup`"):
+    with pytest.raises(ModelError, match=r"0 files like \*\.gguf; it must hold exactly one"):
         Llm(tmp_path, tmp_path, 1)
     (tmp_path / "model.gguf").write_bytes(b"GGUF and then nonsense")
     with pytest.raises(ModelError, match="damaged; delete it"):
