@@ -30,10 +30,17 @@ async def find_openings(
     kind = (facts.get("visit_type") or (moving.type if moving else "")).casefold()
     declined = {visit.start for visit in facts.get("declined", ())}
 
+    def real(moment: datetime) -> float:
+        """Wall times run backwards for an hour when the clocks do."""
+        return moment.replace(tzinfo=site.zone).timestamp()
+
     def suits(slot: Visit) -> bool:
-        clash = any(visit.start < slot.end and slot.start < visit.end for visit in busy)
+        clash = any(
+            real(visit.start) < real(slot.end) and real(slot.start) < real(visit.end) for visit in busy
+        )
         is_open = slot.start.date() not in site.calendar.holidays
-        return is_open and not clash and kind in ("", slot.type.casefold()) and site.may_book(slot, now)
+        fits = not slot.type or kind in ("", slot.type.casefold())  # a slot of no type takes any visit
+        return is_open and not clash and fits and site.may_book(slot, now)
 
     async def first_day(start: datetime, end: datetime, wanted: Callable[[Visit], bool]) -> list[Visit]:
         """One slot for each time."""
@@ -42,7 +49,7 @@ async def find_openings(
             async for slot in slots:
                 if day and slot.start.date() != day[0].start.date():
                     break
-                if not (day and slot.start == day[-1].start) and wanted(slot) and suits(slot):
+                if all(slot.start != other.start for other in day) and wanted(slot) and suits(slot):
                     day.append(slot)
         return day
 

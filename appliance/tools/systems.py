@@ -1,10 +1,13 @@
 """What tools share across calls, and across reloads of the site."""
 
-from appliance.errors import Problem
+from functools import cached_property
+
 from appliance.records.store import Store
 from appliance.site.model import Site
 from appliance.site.settings import Settings
 from appliance.tools.embedded import EmbeddedScheduler
+from appliance.tools.fhir.client import FhirClient
+from appliance.tools.fhir.scheduler import FhirScheduler
 from appliance.tools.ledger import Ledger
 from appliance.tools.outbound import Outbound
 from appliance.tools.request_only import RequestOnly
@@ -22,8 +25,12 @@ class Systems:
             case "embedded":
                 return EmbeddedScheduler(self.store, site.zone)
             case "fhir":
-                raise Problem("site.yaml names the fhir scheduler; add [fhir] to the settings.")
+                return FhirScheduler(self._fhir, site)
         return RequestOnly(self.store, site.zone)
+
+    @cached_property
+    def _fhir(self) -> FhirClient:
+        return FhirClient(self.settings, self.outbound)
 
     async def close(self) -> None:
         await self.ledger.stop()

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from appliance.site.sections import Section
 
@@ -42,7 +42,16 @@ class Fhir(Section):
     key_id: str | None = Field(None, min_length=1)
     token_url: str | None = None
     scope: str = "system/Patient.read system/Schedule.read system/Slot.* system/Appointment.*"
-    drops_repeats: bool = False
+    drops_repeats: bool = False  # whether the server honours If-None-Exist
+    visit_type: Literal["appointmentType", "serviceType"] = "appointmentType"
+    timeout_seconds: float = Field(8, gt=0, le=60)  # for each request
+
+    @field_validator("url")
+    @classmethod
+    def _base(cls, url: str) -> str:
+        if not re.fullmatch(r"(?i)https?://[^\s?#]+", url.strip()):
+            raise ValueError("give the server's base with no query, such as https://fhir.example.org/r4")
+        return url.strip().rstrip("/")
 
     @model_validator(mode="after")
     def _whole_credentials(self) -> Self:
