@@ -20,9 +20,13 @@ def run(
     """Check a site's files. Names the file, line and cure of each mistake."""
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
+    from appliance.tools.http_tools import check_connections
+    from appliance.tools.outbound import Outbound
 
-    folder = load_settings(config, state_dir=state_dir, demo=demo, site=site).site_folder
+    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
+    folder = settings.site_folder
     hospital = load_site(folder, language)
+    check_connections(hospital, settings, Outbound(settings.outbound))
     print(
         f"{folder}: no mistakes. {hospital.profile.name} has {len(hospital.flows)} flows, "
         f"{len(hospital.directory)} directory entries and {len(hospital.answers)} answers."

@@ -1,6 +1,6 @@
 """The values that a call collects, the tools that use them, and which values rest on which."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
@@ -65,6 +65,7 @@ class Tool:
     action: Action | None = None
     scheduling: bool = True
     early: bool = True  # a read that may start before the turn has ended
+    optional: tuple[str, ...] = ()  # what it gives only at times
 
 
 TOOLS = {
@@ -119,9 +120,10 @@ _RESTS_ON = {
 }
 
 
-def with_dependants(facts: Iterable[str]) -> set[str]:
+def with_dependants(facts: Iterable[str], tools: Mapping[str, Tool] = TOOLS) -> set[str]:
     """The facts, and all that stops being true when they change."""
     found = set(facts)
-    while more := {fact for fact, bases in _RESTS_ON.items() if found.intersection(bases)} - found:
+    rests_on = {fact: tool.needs for tool in tools.values() for fact in tool.gives} | _RESTS_ON
+    while more := {fact for fact, bases in rests_on.items() if found.intersection(bases)} - found:
         found |= more
     return found

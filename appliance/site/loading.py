@@ -12,14 +12,17 @@ from appliance.dialogue.facts import TOOLS
 from appliance.dialogue.script import CONSTANTS, PLACEHOLDER
 from appliance.errors import Problem
 from appliance.site import listings
-from appliance.site.checks import check_flows, flows_in_use
+from appliance.site.checks import check_flows
 from appliance.site.documents import Document, Where
 from appliance.site.faults import Faults, suggest
-from appliance.site.flows import Flow, Texts, Waiting
+from appliance.site.flows import Flow, Texts
 from appliance.site.hours import ALWAYS, Calendar
 from appliance.site.model import Profile, Site
+from appliance.site.routes import flows_in_use
 from appliance.site.tables import read_table
-from appliance.sounds.library import Sounds
+from appliance.site.tool_checks import check_tools
+from appliance.site.tool_files import HttpTool, ToolFile, asked_in
+from appliance.sounds.library import Sounds, sound_name
 
 Wording = dict[str, Texts]
 # A site may reword these lines, but a caller in danger must still hear the number.
@@ -41,7 +44,7 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
     documents = {path.stem: Document(path, faults) for path in sorted((folder / "flows").glob("*.yaml"))}
     flows = {name: flow for name, document in documents.items() if (flow := document.read(Flow))}
     tools = Document(folder / "tools.yaml", faults)
-    tool_files = (tools.read(dict[str, Waiting]) if tools.path.exists() else None) or {}
+    tool_files = (tools.read(ToolFile) if tools.path.exists() else None) or {}
     faults.raise_any()
     assert profile
 
@@ -55,26 +58,34 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
     code = language or profile.language
     calendar = Calendar(profile.hours, _holidays(profile, main))
     wording = _wording(folder, code, faults)
-    site = Site(profile, code, directory, answers, flows, wording, calendar, TOOLS, tool_files)
+    asked = asked_in(flows)
+    own = {
+        name: t.as_tool(asked, CONSTANTS)
+        for name, t in tool_files.items()
+        if isinstance(t, HttpTool) and name not in TOOLS
+    }
+    site = Site(profile, code, directory, answers, flows, wording, calendar, TOOLS | own, tool_files)
     _check_profile(site, main)
-    _check_waiting(site, Sounds(folder).names(), main, tools, documents)
+    sounds = Sounds(folder)
+    for path, fault in sounds.faults().items():
+        faults.add(path, None, fault)
+    _check_sound_names(site, sounds.names(), main, tools, documents)
+    check_tools(site, tools)
     check_flows(site, documents)
     faults.raise_any()
     return replace(site, flows=flows_in_use(site))
 
 
-def _check_waiting(
+def _check_sound_names(
     site: Site, sounds: list[str], main: Document, tools: Document, flows: Mapping[str, Document]
 ) -> None:
     def check(document: Document, where: Where, sound: str | None) -> None:
         if sound and sound not in sounds:
-            document.fault(where, f"there is no sound {sound}; {suggest(sound, sounds)}")
+            document.fault(where, f"there is no sound {sound}; {suggest(sound_name(sound), sounds)}")
 
     check(main, ("transfers", "hold_sound"), site.profile.transfers.hold_sound)
     for name, waiting in site.tool_files.items():
         check(tools, (name, "tool_call_sound"), waiting.tool_call_sound)
-        if name not in site.tools:
-            tools.fault((name,), f"there is no tool {name}; {suggest(name, site.tools)}")
     for name, flow in site.flows.items():
         for index, step in enumerate(flow.steps):
             check(flows[name], ("steps", index, "tool_call_sound"), getattr(step, "tool_call_sound", None))

@@ -13,6 +13,7 @@ from appliance.dialogue.facts import Tool, Visit
 from appliance.dialogue.meaning import Named, Vocabulary
 from appliance.site.flows import Flow, Shape, Text, Texts, Waiting
 from appliance.site.hours import ALWAYS, Calendar, Week, read_week
+from appliance.site.tool_files import HttpTool
 
 Number = Annotated[str, StringConstraints(pattern=r"^\+?[0-9][0-9 -]*$")]
 
@@ -124,6 +125,16 @@ class Site:
         """Where a person answers at any hour."""
         targets = self.profile.targets
         return self.directory[targets.after_hours or targets.operator].number
+
+    @cached_property
+    def http_tools(self) -> dict[str, HttpTool]:
+        return {name: tool for name, tool in self.tool_files.items() if isinstance(tool, HttpTool)}
+
+    @property
+    def sounds_named(self) -> set[str]:
+        steps = [step for flow in self.flows.values() for step in flow.steps if isinstance(step, Waiting)]
+        named = (each.tool_call_sound for each in (*steps, *self.tool_files.values()))
+        return {self.profile.transfers.hold_sound, *filter(None, named)}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

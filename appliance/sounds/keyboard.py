@@ -22,7 +22,7 @@ def typing() -> Samples:
                 track.add(_knock(chance, pitch * 1.25, force * 0.4), at + chance.uniform(0.05, 0.08))
                 at += chance.uniform(0.09, 0.19)
         at += chance.uniform(0, 0.22)
-    return levelled(in_band(in_a_room(track.samples, 0.25, 0.3)), LEVEL - 5)  # knocks seem louder than music
+    return in_band(levelled(in_a_room(track.samples, 0.25, 0.3), LEVEL - 4))  # knocks seem louder than music
 
 
 def _knock(chance: np.random.Generator, pitch: float, force: float) -> Samples:

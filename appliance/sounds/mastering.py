@@ -20,8 +20,7 @@ def steadied(loop: Samples, seconds: float) -> Samples:
     hertz = np.fft.rfftfreq(len(loop), 1 / TELEPHONE_RATE)
     power = _filtered(loop**2, np.exp(-2 * (np.pi * hertz * seconds / 2) ** 2))
     mean = np.mean(loop**2)
-    steady: Samples = loop * np.sqrt(mean / np.maximum(power, mean / _MOST_LIFT**2))
-    return steady.astype(np.float32)
+    return np.asarray(loop * np.sqrt(mean / np.maximum(power, mean / _MOST_LIFT**2)), np.float32)
 
 
 def levelled(loop: Samples, level: float = LEVEL) -> Samples:

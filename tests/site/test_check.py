@@ -4,6 +4,7 @@ from datetime import datetime
 import pytest
 
 from appliance.errors import Problem
+from appliance.site.flows import step_name
 from appliance.site.hours import Calendar, read_week
 from appliance.site.loading import load_site
 from appliance.site.settings import DEMO_SITE
@@ -31,13 +32,77 @@ MISTAKES = [
     ("flows/book.yaml", "then: choose", "then: taken", "then:", "goes round"),
     ("flows/book.yaml", "tool: book", "tool: boook", "boook", "did you mean book?"),
     ("flows/book.yaml", "taken: taken", "booked: taken", "tool: book", "can end in taken"),
-    ("flows/book.yaml", "- name: confirm", "- name: confirm\n    turn: {min_delay: 80}", "min_delay", "less than or equal to 10"),
+    (
+        "flows/book.yaml",
+        "- name: confirm",
+        "- name: confirm\n    turn: {min_delay: 80}",
+        "min_delay",
+        "less than or equal to 10",
+    ),
     ("flows/book.yaml", "2: dermatology", "2: skin", "keys:", "the directory has no id skin"),
     ("flows/book.yaml", "{slot.who}", "{slot.room}", "slot.room", "slot has no part room"),
     ("flows/book.yaml", "{patient}", "{patinet}", "patinet", "did you mean patient?"),
     ("flows/book.yaml", '"{slot.day} at {slot.time}."', "{slot}", "- {slot}", '"quotes"'),
     ("flows/book.yaml", '"{slot.day} at {slot.time}."', "Soon.", "tool: book", "does not read back the slot"),
     ("flows/book.yaml", "  - tool: book", "  - say: Booking.\n  - tool: book", "tool: book", "caller's yes"),
+    (
+        "flows/book.yaml",
+        "without_diary: request_booking",
+        "without_diary: request_boking",
+        "without_diary",
+        "did you mean request_booking?",
+    ),
+    (
+        "flows/book.yaml",
+        "tool: book",
+        "tool: book\n    visit_type: new",
+        "visit_type",
+        "is for find_openings",
+    ),
+    ("flows/book.yaml", "tool: book", "tool: book\n    timeout: 500", "timeout", "less than or equal to 120"),
+    (
+        "flows/book.yaml",
+        "tool: book",
+        "tool: book\n    while_running: Wait, {callback_number}.",
+        "while_running",
+        "may not be known",
+    ),
+    ("flows/book.yaml", "taken: taken", "taken: choose", "tool: book", "not told when this ends in taken"),
+    (
+        "flows/book.yaml",
+        "taken: taken",
+        "taken: taken\n      failed: confirm",
+        "tool: book",
+        "not told when this ends in failed",
+    ),
+    (
+        "flows/book.yaml",
+        "taken: taken",
+        "taken: taken\n      unknown: taken",
+        "unknown:",
+        "has no outcome unknown",
+    ),
+    (
+        "flows/request_booking.yaml",
+        "We'll call {callback_number}.",
+        "We'll call.",
+        "tool:",
+        "does not read back the callback_number",
+    ),
+    (
+        "flows/hold.yaml",
+        "tool_call_sound: elevator_1",
+        "toolCallSound: elevater_2",
+        "toolCall",
+        "did you mean elevator_2?",
+    ),
+    (
+        "flows/hold.yaml",
+        "  - run: main",
+        "  - {ask: more, expect: yes_no, say: More.}\n  - {name: b, branch: more, cases: {true: b}}",
+        "branch",
+        "more is never true; use one of yes, no",
+    ),
     ("flows/look_up.yaml", "  - run: identify\n", "", "tool:", "verify identity first"),
     (
         "flows/look_up.yaml",
@@ -91,6 +156,25 @@ def test_without_a_diary_no_call_can_reach_a_tool_that_needs_one(tmp_path):
     assert "verify_identity" not in repr(load_site(site).flows["book"])
     edit(site / "flows" / "book.yaml", "without_diary: request_booking", "")
     assert "book needs a diary; set scheduler in site.yaml" in faults(site)
+
+
+def test_a_failed_outcome_may_lead_anywhere_after_a_read_but_gives_nothing(tmp_path):
+    site = copy_demo(tmp_path)
+    steps = (
+        "[{run: identify}, {tool: find_appointments, outcomes: {none: a, failed: b}}, {name: a, end: flow}"
+    )
+    (flow := site / "flows" / "hold.yaml").write_text(f"steps: {steps}, {{name: b, say: Sorry.}}]")
+    named = [step_name("hold", *each) for each in enumerate(load_site(site).flows["hold"].steps)]
+    assert named == ["hold.1", "hold.find_appointments", "hold.a", "hold.b"]
+    edit(flow, "Sorry.", '"{appointments}"')
+    assert "appointments may not be known" in faults(site)
+
+
+def test_aliases_cannot_swell_a_file_without_limit(tmp_path):
+    site = copy_demo(tmp_path)
+    lines = ["a0: &a0 x", *(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]" for n in range(60))]
+    (site / "tools.yaml").write_text("\n".join(lines))
+    assert "20,000 values; make it smaller" in faults(site)
 
 
 def test_a_flow_that_nothing_starts_is_named(tmp_path):
