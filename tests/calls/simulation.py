@@ -81,6 +81,11 @@ class SimulatedCall:
         self._models.phrases.append(text)
         self._saying += [len(self._models.phrases) - 1] * round(seconds / FRAME)
 
+    def cut_off(self):
+        """Notes what had been heard of the reply, as a killed process cannot."""
+        if turn := self.call._turn:
+            self.call.events.append(e.Said(self.now, turn.id, *turn.reply.transcript()))
+
     async def step(self):
         events, playout = [], self._playout
         playout.next_frame(self.now, self._detector.stopping_onset, events)
