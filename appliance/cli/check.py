@@ -20,13 +20,17 @@ def run(
     """Check a site's files. Names the file, line and cure of each mistake."""
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
+    from appliance.tools.fhir.client import FhirClient
     from appliance.tools.http_tools import check_connections
     from appliance.tools.outbound import Outbound
 
     settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
     folder = settings.site_folder
     hospital = load_site(folder, language)
-    check_connections(hospital, settings, Outbound(settings.outbound))
+    outbound = Outbound(settings.outbound)
+    check_connections(hospital, settings, outbound)
+    if hospital.profile.scheduler == "fhir":
+        FhirClient(settings, outbound)  # making one checks its hosts and its key, and sends nothing
     print(
         f"{folder}: no mistakes. {hospital.profile.name} has {len(hospital.flows)} flows, "
         f"{len(hospital.directory)} directory entries and {len(hospital.answers)} answers."

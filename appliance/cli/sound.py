@@ -44,7 +44,8 @@ def run(
             with file.open("xb") as content:
                 content.write(wav)
         elif act is Act.REMOVE:
-            if name in sounds.uploads() and not sounds.faults() and name in load_site(folder).sounds_named:
+            path = sounds.uploads().get(name)
+            if path and path not in sounds.faults() and name in load_site(folder).sounds_named:
                 raise Problem(f"The site's files use {name}; choose another sound there first.")
             sounds.remove(name)
         else:

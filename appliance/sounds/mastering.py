@@ -25,8 +25,7 @@ def steadied(loop: Samples, seconds: float) -> Samples:
 
 def levelled(loop: Samples, level: float = LEVEL) -> Samples:
     scaled = loop * np.float32(10 ** ((level - decibels(loop)) / 20))
-    rounded: Samples = PEAK * np.tanh(scaled / PEAK) if np.abs(scaled).max() > PEAK else scaled
-    return rounded
+    return np.asarray(PEAK * np.tanh(scaled / PEAK) if np.abs(scaled).max() > PEAK else scaled, np.float32)
 
 
 def in_a_room(loop: Samples, seconds: float, wet: float) -> Samples:

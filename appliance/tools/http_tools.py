@@ -1,6 +1,7 @@
 """Runs the HTTP tools that a site defines in tools.yaml."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -29,9 +30,11 @@ def check_connections(site: Site, settings: Settings, outbound: Outbound) -> Non
     """Names each tool whose host is not allowed, or whose secret is missing. It sends nothing."""
     faults, path = Faults(), settings.site_folder / "tools.yaml"
     for name, tool in site.http_tools.items():
-        for secret in (None, *sorted(tool.blanks("secret"))):
+        checks: list[Callable[[], object]] = [partial(outbound.check, BLANK.sub("x", tool.url))]
+        checks += [partial(read_secret, settings, secret) for secret in sorted(tool.blanks("secret"))]
+        for check in checks:
             try:
-                outbound.check(BLANK.sub("x", tool.url)) if secret is None else read_secret(settings, secret)
+                check()
             except Problem as problem:
                 faults.add(path, None, f"the tool {name} cannot run. {problem}")
     faults.raise_any()
@@ -71,14 +74,10 @@ class HttpTools:
         if tool.idempotency_header:
             request.headers[tool.idempotency_header] = attempt.key
         await attempt.sending(_STEP, repeatable=bool(tool.idempotency_header))
+        # A write that can be repeated gives up early, to try again while the caller is still waiting.
+        patience = timeout / 2 if tool.idempotency_header and not in_doubt else timeout + LATE_ANSWER
         try:
-            # A write that can be repeated gives up early, to try again while the caller is still waiting.
-            response = await self._exchange(
-                tool,
-                request,
-                timeout / 2 if tool.idempotency_header and not in_doubt else timeout + LATE_ANSWER,
-            )
-            return self._settle(tool, response, in_doubt)
+            return self._settle(tool, await self._exchange(tool, request, patience), in_doubt)
         except NotConnected:
             if not in_doubt:
                 await attempt.never_left(_STEP)

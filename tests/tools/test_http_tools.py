@@ -111,6 +111,9 @@ steps:
 class Handler(BaseHTTPRequestHandler):
     def answer(self):
         server, body = self.server, self.rfile.read(int(self.headers.get("content-length", 0)))
+        if "SLOW" in self.path:  # not scripted, as it may arrive after its test has ended
+            server.release.wait(20)
+            return
         server.seen.append(Seen(self.command, self.path, self.headers, body))
         reply = server.replies.pop(0) if server.replies else (200, {})
         if reply == DROP:
@@ -230,9 +233,8 @@ def test_a_read_says_only_what_the_answer_supports(hospital, server, caplog, rep
     assert not re.search(f"DEMO-1|Maria|{TOKEN}", caplog.text)
 
 
-def test_a_slow_read_times_out_and_is_not_early_by_default(hospital, server):
-    server.replies = [STALL]
-    assert run(hospital, "get_balance", 0.05, patient=PATIENT).outcome == "timed_out"
+def test_a_slow_read_times_out_and_is_not_early_by_default(hospital):
+    assert run(hospital, "get_balance", 0.05, patient=replace(PATIENT, id="SLOW")).outcome == "timed_out"
     assert not hospital.reception.site.tools["get_balance"].early
 
 
