@@ -31,14 +31,17 @@ MISCONFIGURED = os.EX_CONFIG  # a restart would not help
 RESTART_AFTER = 1.0  # seconds since it last started
 STOP_WITHIN = 5.0
 FAULT = "fault"
+DRAIN = signal.SIGUSR1  # tells media to refuse new calls, and to end with the last live one
+HAND_OVER_WITHIN = 20.0  # seconds after sip.drain, in which media sends the last callers to staff
 
 log = logging.getLogger(__name__)
 
 
 def serve(settings: Settings) -> None:
     _prepare_process("serve")
-    stopping = Event()
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+    draining, stopping = Event(), Event()
+    signal.signal(signal.SIGTERM, lambda *_: (stopping if draining.is_set() else draining).set())
+    for number in (signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: stopping.set())
     database = open_database(settings)
     with (settings.state_dir / "serve.lock").open("w") as lock, tempfile.TemporaryDirectory() as folder:
@@ -50,23 +53,32 @@ def serve(settings: Settings) -> None:
             ) from None
         report_health(database, "Starting.")
         database.close()
-        children = {name: _Child(name, settings, Path(folder)) for name in PROCESSES}
+        children = {name: Child(name, settings, Path(folder)) for name in PROCESSES}
+        stop_at = None
         try:
             while not stopping.wait(0.1):
+                media = children["media"].process
+                if draining.is_set() and not stop_at:
+                    stop_at = time.monotonic() + settings.sip.drain + HAND_OVER_WITHIN
+                    media.send_signal(DRAIN)
+                if stop_at and (media.poll() is not None or time.monotonic() > stop_at):
+                    break
                 for name, child in children.items():
                     code = child.process.poll()
                     if code == MISCONFIGURED:
                         raise Problem((Path(folder) / f"{name}.{FAULT}").read_text())
+                    if stop_at and name == "media":
+                        continue
                     if code is not None and time.monotonic() - child.started > RESTART_AFTER:
                         log.error("The %s process ended with status %d; starting it again.", name, code)
                         child.stop()
-                        children[name] = _Child(name, settings, Path(folder))
+                        children[name] = Child(name, settings, Path(folder))
         finally:
             for child in children.values():
                 child.stop()
 
 
-class _Child:
+class Child:
     def __init__(self, name: str, settings: Settings, sockets: Path) -> None:
         self.started = time.monotonic()
         # Its own group, so that Ctrl-C reaches only the parent. -P keeps the working folder off its path.

@@ -1,92 +1,122 @@
-"""Our extension: its registration, and the calls that arrive at it."""
+"""Our identity towards one peer: its registration there, and the calls that arrive for it."""
 
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 import pjsua2 as pj
 
-from sip.call import Call
+from sip import transport
+from sip.config import Config, Peer
 
 QUIET_SECONDS = 4  # SIP itself waits 32 s before it calls a registrar unreachable
 REFUSED_RETRY_SECONDS = 120  # PBXs ban an address that keeps giving a wrong password
-RTP_PORTS = (40000, 2000)  # the first, and how many
-
-
-@dataclass(frozen=True)
-class Registrar:
-    host: str
-    port: int
-    extension: str
-    password: str = field(repr=False)
-    expires: int
-    retry: int
+NEVER = float("inf")
+SRTP = {
+    "required": pj.PJMEDIA_SRTP_MANDATORY,
+    "optional": pj.PJMEDIA_SRTP_OPTIONAL,
+    "off": pj.PJMEDIA_SRTP_DISABLED,
+}
 
 
 class Account(pj.Account):  # type: ignore[misc]
     def __init__(
-        self, address: str, transport_id: int, registrar: Registrar | None, on_call: Callable[[Call], None]
+        self,
+        config: Config,
+        address: str,
+        transport_id: int,
+        registrar: Peer | None,
+        on_call: Callable[[pj.OnIncomingCallParam], None],
     ) -> None:
         super().__init__()
-        self.calls: list[Call] = []
-        self.registered = registrar is None
+        self.uri = f"sip:{config.user}@{(registrar.domain or registrar.host) if registrar else address}"
+        self.registered = False
         self.fault: str | None = None  # why we are not registered, with the cure
-        self._registrar, self._on_call = registrar, on_call
-        self._asked_at, self._retry_at = time.monotonic(), float("inf")
-        config = pj.AccountConfig()
-        config.idUri = f"sip:wardphone@{address}"
-        config.sipConfig.transportId = transport_id
-        transport = config.mediaConfig.transportConfig
-        transport.boundAddress = transport.publicAddress = address
-        transport.port, transport.portRange = RTP_PORTS
-        transport.randomizePort = True
-        config.mediaConfig.ipv6Use = config.sipConfig.ipv6Use = pj.PJSUA_IPV6_DISABLED
-        config.mediaConfig.lockCodecEnabled = False
-        if registrar:
-            config.idUri = f"sip:{registrar.extension}@{registrar.host}"
-            config.regConfig.registrarUri = f"sip:{registrar.host}:{registrar.port}"
-            config.regConfig.timeoutSec = registrar.expires
-            config.regConfig.retryIntervalSec = 0  # pjsua gives up on some codes; `tend` never does
-            config.regConfig.unregWaitMsec = 1000
-            credentials = pj.AuthCredInfo("digest", "*", registrar.extension, 0, registrar.password)
-            config.sipConfig.authCreds.append(credentials)
-        self.create(config, True)
+        self._config, self._registrar, self._on_call = config, registrar, on_call
+        self._wanted = False
+        self._asked_at = self._retry_at = NEVER
+        self.create(self._describe(address, transport_id))
 
-    def tend(self) -> None:
+    def keep_registered(self, wanted: bool) -> None:
         """Call after each poll."""
-        self.calls = [call for call in self.calls if not call.over]
+        assert self._config.login
         now = time.monotonic()
-        if not self.registered and not self.fault and now - self._asked_at > QUIET_SECONDS:
-            self.fault = self._explain(pj.PJSIP_SC_REQUEST_TIMEOUT, "")
-        if now >= self._retry_at and self._registrar:
-            self._retry_at = now + self._registrar.retry
+        if wanted != self._wanted:
+            self._wanted, self.fault = wanted, None
+            self._asked_at, self._retry_at = NEVER, now
+        if now - self._asked_at > QUIET_SECONDS:
+            self.registered, self._asked_at = False, NEVER
+            self.fault = self.fault or self._explain(pj.PJSIP_SC_REQUEST_TIMEOUT, "")
+        if now >= self._retry_at and (wanted or self.registered):
+            self._retry_at = now + self._config.login.retry
             with suppress(pj.Error):  # one is still under way
-                self.setRegistration(True)
+                self.setRegistration(wanted)
+
+    def connection_lost(self) -> None:
+        """The PBX reaches us over the connection that we registered on, so it needs a new one."""
+        if self.registered:
+            self._retry_at = min(self._retry_at, time.monotonic() + 1)
+
+    def onRegStarted(self, started: pj.OnRegStartedParam) -> None:
+        if started.renew:
+            self._asked_at = min(self._asked_at, time.monotonic())
 
     def onRegState(self, state: pj.OnRegStateParam) -> None:
-        assert self._registrar
-        self.registered = state.status == pj.PJ_SUCCESS and state.code // 100 == 2 and state.expiration > 0
-        self.fault = None if state.code // 100 == 2 else self._explain(state.code, state.reason)
-        wait = REFUSED_RETRY_SECONDS if state.code in (401, 403, 407) else self._registrar.retry
-        self._retry_at = float("inf") if self.registered else time.monotonic() + wait
+        assert self._config.login
+        accepted = state.status == pj.PJ_SUCCESS and state.code // 100 == 2
+        self.registered, self._asked_at = accepted and state.expiration > 0, NEVER
+        self.fault = None if accepted else self._explain(state.code, state.reason)
+        wait = REFUSED_RETRY_SECONDS if state.code in (401, 403, 407) else self._config.login.retry
+        self._retry_at = NEVER if self.registered == self._wanted else time.monotonic() + wait
 
     def onIncomingCall(self, incoming: pj.OnIncomingCallParam) -> None:
-        source = incoming.rdata.srcAddress
-        host = f"{self._registrar.host}:{self._registrar.port}" if self._registrar else source
-        self.calls.append(Call(self, incoming.callId, incoming.rdata.wholeMsg, host))
-        self._on_call(self.calls[-1])
+        self._on_call(incoming)
+
+    def _describe(self, address: str, transport_id: int) -> pj.AccountConfig:
+        config, account = self._config, pj.AccountConfig()
+        account.idUri = self.uri
+        account.sipConfig.transportId = transport_id
+        account.callConfig.timerUse = pj.PJSUA_SIP_TIMER_ALWAYS  # it is what ends a call left on hold
+        account.callConfig.timerSessExpiresSec = config.session_expires
+        account.natConfig.sipOutboundUse = False
+        media = account.mediaConfig
+        media.ipv6Use = account.sipConfig.ipv6Use = pj.PJSUA_IPV6_DISABLED
+        media.lockCodecEnabled = False
+        media.srtpUse, media.srtpSecureSignaling = SRTP[config.srtp], 0
+        rtp, (first, last) = media.transportConfig, config.rtp_ports
+        rtp.boundAddress = rtp.publicAddress = address
+        rtp.port, rtp.portRange, rtp.randomizePort = first, last - first - 1, True  # RTCP takes the next
+        transport.mark(rtp.qosParams, config.media_dscp)
+        if self._registrar and config.login:
+            registration = account.regConfig
+            registration.registrarUri, registration.timeoutSec = self._registrar.uri(), config.login.expires
+            registration.registerOnAdd = False
+            registration.retryIntervalSec = 0  # pjsua gives up on some codes, and we never do
+            registration.unregWaitMsec = 1000
+            credentials = pj.AuthCredInfo("digest", "*", config.login.name, 0, config.login.password)
+            account.sipConfig.authCreds.append(credentials)
+            if self._registrar.domain:
+                account.sipConfig.proxies.append(self._registrar.route)
+        return account
 
     def _explain(self, code: int, reason: str) -> str:
         assert self._registrar
-        pbx, extension = (
-            f"The PBX at {self._registrar.host}:{self._registrar.port}",
-            self._registrar.extension,
-        )
+        pbx, extension = f"The PBX at {self._registrar}", self._config.user
         if code in (401, 403, 407):
-            return f"{pbx} refused the password for {extension}; correct pbx.password or pbx.extension."
+            return (
+                f"{pbx} refused the password for {extension}; "
+                "correct pbx.password, pbx.auth_name or pbx.extension."
+            )
         if code == 404:
             return f"{pbx} has no extension {extension}; create it there, or correct pbx.extension."
-        if code in (408, 503):
-            return f"{pbx} is unreachable; check pbx.host, pbx.port and any firewall between. Still trying."
+        if "certificate" in reason.lower():
+            return (
+                f"{pbx} has a certificate that is not trusted, has expired or does not name "
+                f"{self._registrar.host}; renew it, or put its authority's certificate in sip.ca_file."
+            )
+        if code in (408, 502, 503):
+            return (
+                f"{pbx} is unreachable over {self._config.transport.upper()}; "
+                "check pbx.host, pbx.port, sip.transport and any firewall between. Still trying."
+            )
         return f"{pbx} refused to register extension {extension} ({code} {reason}); look in the PBX's log."

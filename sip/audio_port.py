@@ -20,7 +20,7 @@ class Frames(Protocol):
 class AudioPort(pj.AudioMediaPort):  # type: ignore[misc]
     def __init__(self, frames: Frames) -> None:
         super().__init__()
-        self._frames = frames
+        self.frames = frames
         form = pj.MediaFormatAudio()
         form.init(pj.PJMEDIA_FORMAT_PCM, RATE, 1, FRAME_MS * 1000, 16)
         self.createPort("agent", form)
@@ -29,8 +29,8 @@ class AudioPort(pj.AudioMediaPort):  # type: ignore[misc]
         pcm = bytearray(FRAME_BYTES)  # stays silent while no RTP arrives
         if frame.type == pj.PJMEDIA_FRAME_TYPE_AUDIO:
             frame.buf.copy_to_bytearray(pcm)
-        self._frames.receive(bytes(pcm))
+        self.frames.receive(bytes(pcm))
 
     def onFrameRequested(self, frame: pj.MediaFrame) -> None:
         frame.type = pj.PJMEDIA_FRAME_TYPE_AUDIO
-        frame.buf.assign_from_bytes(self._frames.transmit())
+        frame.buf.assign_from_bytes(self.frames.transmit())

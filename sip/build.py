@@ -36,6 +36,8 @@ CONFIGURE = [
 CONFIG_SITE = """\
 #define PJSUA_MAX_CALLS 128
 #define PJ_IOQUEUE_MAX_HANDLES 512
+/* A trunk's INVITE, with video and its history, can pass the usual 4000 bytes. */
+#define PJSIP_MAX_PKT_LEN 16000
 /* Otherwise whoever sends packets to a call's RTP port is sent the call's audio. */
 #define PJMEDIA_TRANSPORT_SWITCH_REMOTE_ADDR 0
 /* Otherwise it asks a name server about our own host name. */
@@ -43,6 +45,7 @@ CONFIG_SITE = """\
 """
 _BYTES = "  %extend std::vector<unsigned char> {"
 _KEEP_GIL = '%feature("nothreadallow") assign_from_bytes;\n%feature("nothreadallow") copy_to_bytearray;\n'
+_ON_OPTIONS = "static pj_bool_t options_on_rx_request("
 PATCHES = (  # the file, what it says, and what it must say
     # These two touch Python buffers, so they crash without the GIL.
     ("pjsip-apps/src/swig/pjsua2.i", _BYTES, _KEEP_GIL + _BYTES),
@@ -54,6 +57,11 @@ PATCHES = (  # the file, what it says, and what it must say
         "Call::~Call()\n{",
         "Call::~Call()\n{ if (id == PJSUA_INVALID_ID || pjsua_call_get_user_data(id) != this) return;",
     ),
+    # It answers OPTIONS by itself, and always with 200. These two give us a variable for the code.
+    ("pjsip/src/pjsua-lib/pjsua_core.c", _ON_OPTIONS, "int pjsua_options_code = 200;\n" + _ON_OPTIONS),
+    ("pjsip/src/pjsua-lib/pjsua_core.c", "rdata, 200, NULL,", "rdata, pjsua_options_code, NULL,"),
+    # It tells two presses of a key apart by their lengths. We use timestamps, so need every packet.
+    ("pjmedia/src/pjmedia/stream.c", "dtmf_event_cb && emit_event", "dtmf_event_cb"),
     # Debian removes this device's non-free source.
     ("pjmedia/build/Makefile", "bdimad_dev.o", ""),
 )

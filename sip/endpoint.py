@@ -1,56 +1,117 @@
 """The SIP stack. One thread creates it, polls it and closes it; pjsua aborts on any other."""
 
 import ctypes
-import errno
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Mapping
 
 import pjsua2 as pj
 
-from sip import SipError, network
-from sip.account import Account, Registrar
+from sip import SipError, network, transport
+from sip.account import Account
 from sip.audio_port import FRAME_MS, RATE
-from sip.call import Call
+from sip.call import UNAVAILABLE, Call
+from sip.config import Config, Peer
+from sip.invitation import Invitation
 
 LOOPBACK = "127.0.0.1"
-PJ_OS_ERRORS = 120000  # pjlib's status for a system error is this plus errno
 CALL_SLOTS = 128
+TEND_EVERY = 0.5  # seconds
+
+_library = ctypes.CDLL(pj._pjsua2.__file__)
 
 
-class Endpoint:
-    """With no registrar it takes direct calls from this machine alone."""
-
-    def __init__(
-        self, port: int, codecs: Sequence[str], registrar: Registrar | None, on_call: Callable[[Call], None]
-    ) -> None:
-        peers = network.addresses_of(registrar.host) if registrar else [LOOPBACK]
-        self.address = network.address_towards(peers[0], registrar.port) if registrar else LOOPBACK
-        self._pj = pj.Endpoint()
+class Endpoint(pj.Endpoint):  # type: ignore[misc]
+    def __init__(self, config: Config, dead_media: float) -> None:
+        self._config, self._dead_media = config, dead_media
+        self._addresses = {peer: network.addresses_of(peer.host) for peer in config.peers}
+        admitted = [address for addresses in self._addresses.values() for address in addresses] or [LOOPBACK]
+        address = network.address_towards(admitted[0], config.port)
+        self._calls: list[Call] = []
+        self._arrivals: list[tuple[Call, Invitation]] = []
+        self._accounts: dict[Peer | None, Account] = {}
+        self._tended = 0.0
+        super().__init__()
         self._start()
         try:
-            transport = self._listen(port)
-            network.admit_only((self.address, port), peers)
+            transport_id = transport.listen(self, config, address, admitted)
         except SipError:
-            self._pj.libDestroy()
+            self.libDestroy()
             raise
-        self._pj.libStart()
-        self._pj.audDevManager().setNullDev()  # its clock drives the bridge
-        for codec in self._pj.codecEnum2():
+        self.libStart()
+        self.audDevManager().setNullDev()  # its clock drives the bridge
+        for codec in self.codecEnum2():
             name = codec.codecId.split("/")[0]
-            self._pj.codecSetPriority(codec.codecId, 200 - codecs.index(name) if name in codecs else 0)
-        self.account = Account(self.address, transport, registrar, on_call)
+            priority = 200 - config.codecs.index(name) if name in config.codecs else 0
+            self.codecSetPriority(codec.codecId, priority)
+        for registrar in config.peers if config.login else [None]:
+            self._accounts[registrar] = Account(config, address, transport_id, registrar, self._arrive)
 
-    def poll(self, milliseconds: int) -> None:
-        self._pj.libHandleEvents(milliseconds)
-        self.account.tend()
+    @property
+    def registrar(self) -> Peer | None:
+        """Where we are registered."""
+        return next((peer for peer, account in self._accounts.items() if account.registered), None)
+
+    @property
+    def faults(self) -> list[str]:
+        """Why each registrar that was tried does not have us."""
+        return [account.fault for account in self._accounts.values() if account.fault]
+
+    def poll(self, milliseconds: int) -> list[tuple[Call, Invitation]]:
+        """Returns the calls that have arrived, and that pjsua has not already had to refuse."""
+        self.libHandleEvents(milliseconds)
+        if (now := time.monotonic()) - self._tended > TEND_EVERY:
+            self._tended = now
+            for call in self._calls:
+                call.tend(now, self._dead_media)
+        self._calls = [call for call in self._calls if not call.over]
+        arrivals, self._arrivals = self._arrivals, []
+        return [(call, invitation) for call, invitation in arrivals if not call.over]
+
+    def keep_registered(self, wanted: bool) -> None:
+        """A backup has us only while those before it will not."""
+        for account in self._accounts.values() if self._config.login else ():
+            account.keep_registered(wanted)
+            wanted = wanted and account.fault is not None
+
+    def answer_options(self, available: bool) -> None:
+        ctypes.c_int.in_dll(_library, "pjsua_options_code").value = 200 if available else UNAVAILABLE
+
+    def dial(self, beside: Call, number: str, name: str, headers: Mapping[str, str]) -> Call:
+        """Calls a number through the peer that `beside` came from, which alone can join the two."""
+        self._calls.append(call := Call(beside.account, beside.peer))
+        call.dial(number, f'"{name}" <{beside.account.uri}>', headers)
+        return call
 
     def close(self) -> None:
-        """The order matters: hang up, drop the calls, then the account, then the library."""
-        for index in range(len(self.account.calls)):
-            self.account.calls[index].end(pj.PJSIP_SC_SERVICE_UNAVAILABLE)
+        """The order matters: hang up, drop the calls, then the accounts, then the library."""
         for _ in range(10):  # BYEs are answered, and ports leave the bridge, in their own time
+            for index in range(len(self._calls)):
+                self._calls[index].end(UNAVAILABLE)
             self.poll(FRAME_MS)
-        self.account.shutdown()
-        self._pj.libDestroy()
+        for account in self._accounts.values():
+            account.shutdown()
+        self.libDestroy()
+
+    def onTransportState(self, change: pj.OnTransportStateParam) -> None:
+        if change.state == pj.PJSIP_TP_STATE_DISCONNECTED:
+            for account in self._accounts.values():
+                account.connection_lost()
+
+    def _arrive(self, incoming: pj.OnIncomingCallParam) -> None:
+        peer = self._peer_at(incoming.rdata.srcAddress)
+        account = self._accounts[peer if self._config.login else None]
+        self._calls.append(call := Call(account, peer, incoming.callId))
+        self._arrivals.append((call, Invitation.read(_text(incoming.rdata.wholeMsg))))
+
+    def _peer_at(self, source: str) -> Peer:
+        host, _, port = source.partition(":")
+        if not self._addresses:
+            return Peer(host, int(port), self._config.transport)
+        # A peer that connects to us does so from any port.
+        return max(
+            self._addresses,
+            key=lambda peer: (host in self._addresses[peer], peer.port == int(port), peer == self.registrar),
+        )
 
     def _start(self) -> None:
         config = pj.EpConfig()
@@ -66,20 +127,11 @@ class Endpoint:
         media.noVad = True  # send in silence too: some peers send nothing until they hear something
         media.ecTailLen = 0
         media.sndAutoCloseTime = -1
-        ctypes.CDLL(pj._pjsua2.__file__).pj_log_set_level(0)  # libCreate chatters before it has a config
-        self._pj.libCreate()
-        self._pj.libInit(config)
+        _library.pj_log_set_level(0)  # libCreate chatters before it has a config
+        self.libCreate()
+        self.libInit(config)
 
-    def _listen(self, port: int) -> int:
-        transport = pj.TransportConfig()
-        transport.port = port
-        transport.boundAddress = transport.publicAddress = self.address
-        try:
-            return int(self._pj.transportCreate(pj.PJSIP_TRANSPORT_UDP, transport))
-        except pj.Error as error:
-            cause = (
-                "is in use" if error.status == PJ_OS_ERRORS + errno.EADDRINUSE else f"fails ({error.reason})"
-            )
-            raise SipError(
-                f"UDP port {port} on {self.address} {cause}; free it, or choose another with --sip-port."
-            ) from None
+
+def _text(message: str) -> str:
+    """SWIG keeps bytes that are not UTF-8 as surrogates, which nothing after us could store."""
+    return message.encode(errors="replace").decode()

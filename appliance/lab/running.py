@@ -1,6 +1,7 @@
 """Runs `wardphone serve --demo` as a user would, for the demo, the lab and the tests."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -100,4 +101,4 @@ def running(
                 appliance.wait_until_ready()
             yield appliance
         finally:
-            process.terminate()
+            process.send_signal(signal.SIGINT)

@@ -69,29 +69,38 @@ class Dialog:
 
     def invite(self, offer: str, headers: Mapping[str, str], within: float = ANSWER_WITHIN) -> Address:
         """Returns where to send RTP."""
-        invite = self._request("INVITE", {"Content-Type": "application/sdp", **headers}, offer)
+        code, answer = self.ask("INVITE", {"Content-Type": "application/sdp", **headers}, offer, within)
+        if code != 200:
+            raise CallRefused(code)
+        return media_address(answer)
+
+    def ask(
+        self, method: str, headers: Mapping[str, str] = {}, body: str = "", within: float = ANSWER_WITHIN
+    ) -> tuple[int, Message]:
+        """The final response, or 0 if there is none. Nothing else may be reading the socket."""
+        request = self._request(method, headers, body)
+        sent = parse(request)[1]
         self.socket.settimeout(0.5)
         deadline = time.monotonic() + within
         while time.monotonic() < deadline:
             try:
                 first, message = parse(self.socket.recv(65535))
             except TimeoutError:
-                self.socket.sendto(invite, self._server)
+                self.socket.sendto(request, self._server)
                 continue
-            if first[0] == "SIP/2.0" and int(first[1]) >= 200:
-                self._headers["To"] = message["To"]
-                if first[1] != "200":
-                    self._request("ACK", {"Via": parse(invite)[1]["Via"]})
-                    raise CallRefused(int(first[1]))
-                self._uri = re.findall(r"sip:[^>]+", message["Contact"])[0]
-                self._request("ACK")
-                return media_address(message)
-        raise CallRefused(0)
+            if first[0] == "SIP/2.0" and int(first[1]) >= 200 and message["CSeq"] == sent["CSeq"]:
+                if method == "INVITE":
+                    self._acknowledge(sent, first[1], message)
+                return int(first[1]), message
+        return 0, Message()
 
     def receive(self) -> None:
         packet, sender = self.socket.recvfrom(65535)
         first, message = parse(packet)
         if first[0] in ("SIP/2.0", "ACK"):
+            return
+        if message["Call-ID"] != self._headers["Call-ID"]:  # a call to staff, and none are here
+            self.socket.sendto(respond(message, "480 Temporarily Unavailable"), sender)
             return
         self.socket.sendto(respond(message, "202 Accepted" if first[0] == "REFER" else "200 OK"), sender)
         self.over = self.over or first[0] == "BYE"
@@ -109,6 +118,16 @@ class Dialog:
             self.over = True
             self._request("BYE")
 
+    def _acknowledge(self, invite: Message, code: str, response: Message) -> None:
+        self._headers["To"] = response["To"]
+        if code != "200":
+            self._request("ACK", {"Via": invite["Via"]})
+            return
+        self._uri = re.findall(r"sip:[^>]+", response["Contact"])[0]
+        if routes := response.get_all("Record-Route"):
+            self._headers["Route"] = ", ".join(reversed(routes))
+        self._request("ACK")
+
     def _request(self, method: str, extra: Mapping[str, str] = {}, body: str = "") -> bytes:
         self._sequence += method != "ACK"
         via = f"SIP/2.0/UDP {self._here};rport;branch=z9hG4bK{uuid.uuid4().hex}"
@@ -116,3 +135,10 @@ class Dialog:
         packet = compose(f"{method} {self._uri} SIP/2.0", headers, body)
         self.socket.sendto(packet, self._server)
         return packet
+
+
+def options(server: Address, within: float = ANSWER_WITHIN) -> int:
+    """Asks whether calls are being taken, as a PBX does."""
+    dialog = Dialog("127.0.0.1", server, "main", "probe")
+    with dialog.socket:
+        return dialog.ask("OPTIONS", within=within)[0]

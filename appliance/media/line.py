@@ -1,10 +1,9 @@
 """One call's audio, both ways. The frame that shows speech is the one that silences the agent."""
 
-import time
 from collections import deque
 from collections.abc import Callable
 
-from appliance.events import EchoFound, Event, KeyPressed, ReplyFinished
+from appliance.events import EchoFound, Event, HoldChanged, KeyPressed, ReplyFinished
 from appliance.media import messages as m
 from appliance.media.echo import EchoControl
 from appliance.media.playout import SILENCE, Playout
@@ -14,7 +13,7 @@ from models.audio import decibels, from_pcm, to_pcm
 from models.vad import VadStream
 
 APOLOGY = 1 << 30  # a reply id that no other can follow
-TRANSFER_SECONDS = 40  # for the PBX to say how a transfer went
+FALLBACK_LEG = "fallback"
 
 
 class Line:
@@ -25,8 +24,7 @@ class Line:
     ) -> None:
         """`send` reaches core; `signal` reaches the thread that may use SIP."""
         self.call = call
-        self.answered = self.abandoned = self.over = False
-        self.deadline = float("inf")  # of a transfer under way
+        self.held = False  # by the far end. The clock stands still: nothing is heard, and nothing played
         self.inbox: deque[m.ForCall | m.Fallback] = deque()
         self._vad, self._send, self._signal = vad, send, signal
         self._detector = SpeechDetector(TurnPolicy())
@@ -35,28 +33,35 @@ class Line:
         self._signalled: deque[Event] = deque()
         self._events: list[Event] = []
         self._frames = 0
-        self._recorded = False
-        self.leg = ""
+        self._recorded = self._standing_still = False
         self._sent = SILENCE
         self._fallback: m.Fallback | None = None
 
     def transmit(self) -> bytes:
         while self.inbox:
             self._obey(self.inbox.popleft())
+        if self.held:
+            return to_pcm(SILENCE)
         self._sent = self._playout.next_frame(
             self._frames * FRAME, self._detector.stopping_onset, self._events
         )
         if self._fallback and ReplyFinished(self._frames * FRAME, APOLOGY) in self._events:
-            self._signal(m.Transfer(self.call, "", self._fallback.number))
+            self._signal(m.Transfer(self.call, FALLBACK_LEG, self._fallback.number))
         return to_pcm(self._sent)
 
     def receive(self, pcm: bytes) -> None:
+        held = self.held
+        if held and self._standing_still:
+            return
         self._frames += 1
         at, events, self._events = self._frames * FRAME, self._events, []
+        if held != self._standing_still:
+            self._standing_still = held
+            events.append(HoldChanged(at, held))
         if self._fallback:
             return
         had_echo = self._echo.delay is not None
-        audio = from_pcm(pcm)
+        audio = SILENCE if held else from_pcm(pcm)
         recorded, ours = self._echo.clean(audio, self._sent, self._detector.noise)
         if self._echo.delay is not None and not had_echo:
             events.append(EchoFound(at, self._echo.delay))
@@ -82,19 +87,6 @@ class Line:
 
     def key_pressed(self, key: str) -> None:
         self._signalled.append(KeyPressed(self._frames * FRAME, key))
-
-    def transfer_began(self) -> None:
-        self.deadline = time.monotonic() + TRANSFER_SECONDS
-
-    def transfer_ended(self, accepted: bool) -> None:
-        self.deadline = float("inf")
-        self._send(m.LegEnded(self.leg, accepted, 200 if accepted else 480))
-        if accepted or self._fallback:
-            self._signal(m.HangUp(self.call))
-
-    def ended(self) -> None:
-        self.over = True
-        self._send(m.Ended(self.call))
 
     def _obey(self, order: m.ForCall | m.Fallback) -> None:
         match order:

@@ -41,6 +41,7 @@ class Incoming(ForCall):
     caller: str
     lab: str | None  # the lab's header
     returned: Returned | None = None
+    diverted_from: str = ""  # the number first dialled, if the PBX forwarded the call from there
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,9 @@ class LegEnded(ForCall):
     """Comes once for each leg, and before the caller's `Ended` if it took the caller."""
 
     took_caller: bool
-    code: int  # the SIP status; 200 if they answered and then hung up
+    code: (
+        int  # the SIP status; 200 if it was answered, 487 if we gave it up before, 480 if it came back to us
+    )
 
 
 # From core.
@@ -113,7 +116,10 @@ class Consult(ForCall):
 
 @dataclass(frozen=True)
 class Join(ForCall):
-    """Gives the caller to an answered leg: by REFER with Replaces or, failing that, by a bridge here."""
+    """Gives the caller to an answered leg: by REFER with Replaces or, failing that, by a bridge here.
+
+    Its `LegEnded` comes within 5 s. Until then both lines still play, and after a failure the caller's does.
+    """
 
     leg: str
 

@@ -13,7 +13,7 @@ from appliance.errors import Problem
 from appliance.site.sections import Section
 from appliance.site.sections.admin import Admin, Records
 from appliance.site.sections.outbound import Fhir, Outbound
-from appliance.site.sections.telephony import Pbx, Sip
+from appliance.site.sections.telephony import Pbx, Sip, Trunk
 from appliance.turns.policy import TurnPolicy
 
 DEMO_SITE = Path(__file__).parent.parent / "demo"
@@ -51,6 +51,7 @@ class Settings(BaseSettings):
     secrets_dir: Path = Field(default_factory=_secrets_dir)
     site: Path
     pbx: Pbx | None = None
+    trunk: Trunk | None = None
     sip: Sip = Sip()
     admin: Admin = Admin()
     records: Records = Records()
@@ -69,6 +70,16 @@ class Settings(BaseSettings):
     def _state_dir_is_a_folder(self) -> Self:
         if self.state_dir.exists() and not self.state_dir.is_dir():
             raise ValueError(f"the state folder {self.state_dir} is a file; name a folder")
+        return self
+
+    @model_validator(mode="after")
+    def _one_way_to_the_pbx(self) -> Self:
+        if self.pbx and self.trunk:
+            raise ValueError("both [pbx] and [trunk] are set; keep [pbx] to register, or [trunk] not to")
+        if self.trunk and self.sip.transport == "tls" and not self.sip.certificate:
+            raise ValueError(
+                "a trunk over TLS needs our own certificate; set sip.certificate and private_key"
+            )
         return self
 
 

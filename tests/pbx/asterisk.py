@@ -16,12 +16,14 @@ MODULES = """res_pjproject res_sorcery_config res_sorcery_memory res_sorcery_ast
 res_pjsip_session res_pjsip_pubsub res_pjsip_registrar res_pjsip_authenticator_digest
 res_pjsip_endpoint_identifier_user res_pjsip_sdp_rtp res_pjsip_refer res_pjsip_caller_id res_rtp_asterisk
 res_timing_timerfd chan_pjsip codec_ulaw codec_alaw codec_g722 codec_resample bridge_simple bridge_softmix
-pbx_config app_dial app_playtones app_verbose res_http_websocket res_geolocation res_statsd"""
+pbx_config app_dial app_playtones app_verbose res_http_websocket res_geolocation res_statsd
+res_srtp res_pjsip_diversion res_pjsip_dtmf_info res_pjsip_endpoint_identifier_ip res_pjsip_header_funcs
+app_senddtmf func_callerid"""
 
 FILES = {
     "modules.conf": "[modules]\nautoload=no\n" + "".join(f"load={name}.so\n" for name in MODULES.split()),
     "logger.conf": "[logfiles]\nconsole=notice,warning,error,verbose(3)\n",
-    "rtp.conf": "[general]\nrtpstart=10000\nrtpend=10100\nicesupport=no\n",
+    "rtp.conf": "[general]\nrtpstart=10000\nrtpend=10400\nicesupport=no\n",
     "pjsip.conf": f"""
 [udp]
 type=transport
@@ -78,12 +80,12 @@ def loopback_only():
 
 
 class Asterisk:
-    def __init__(self, root, folder):
+    def __init__(self, root, folder, extra):
         self.log = folder / "log"
         inside = Path("/") / folder.relative_to(root)
         places = "".join(f"ast{name}dir={inside}\n" for name in ("etc", "db", "run", "log", "spool", "key"))
         for name, text in {**FILES, "asterisk.conf": f"[directories]\n{places}"}.items():
-            (folder / name).write_text(text)
+            (folder / name).write_text(text + extra.get(name, ""))
         self._command = ["chroot", root, "/usr/sbin/asterisk", "-C", inside / "asterisk.conf"]
         self._process = None
 
@@ -101,14 +103,17 @@ class Asterisk:
     def ask(self, command):
         return subprocess.run([*self._command, "-rx", command], capture_output=True, text=True).stdout
 
-    def knows_us(self):
-        return f"{EXTENSION}/sip:" in self.ask("pjsip show contacts")
+    def knows_us(self, extension=EXTENSION):
+        return f" {extension}/sip:" in self.ask("pjsip show contacts")
 
 
 @contextmanager
-def asterisk(root):
+def asterisk(root, pjsip="", dialplan="", modules=""):
+    """Adds to pjsip.conf, where `(phone)` is a template; to the context [hospital]; and to MODULES."""
+    loads = "".join(f"load={name}.so\n" for name in modules.split())
+    extra = {"pjsip.conf": pjsip, "extensions.conf": dialplan, "modules.conf": loads}
     with TemporaryDirectory(dir=root / "tmp") as folder:
-        pbx = Asterisk(root, Path(folder))
+        pbx = Asterisk(root, Path(folder), extra)
         pbx.start()
         try:
             yield pbx

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import wave
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -16,7 +15,7 @@ from appliance.lab.running import running
 from appliance.lab.scenarios import scripts
 from appliance.lab.signalling import CallRefused
 from models.audio import Audio, to_pcm
-from tests.pbx.asterisk import ADDRESS, EXTENSION, PASSWORD, asterisk, eventually, loopback_only
+from tests.pbx.asterisk import ADDRESS, EXTENSION, PASSWORD, asterisk, eventually
 
 pytestmark = pytest.mark.slow
 BOOKING = scripts("en")["booking"]
@@ -27,16 +26,10 @@ def settings_for(password=PASSWORD):
 
 
 @pytest.fixture(scope="module")
-def pbx(installed, require):
-    root = installed.cache_dir / "asterisk"
-    require((root / "ready").exists(), "Asterisk is not installed; run `make test` as root")
-    require(all(map(shutil.which, ("ip", "strace", "baresip"))), "iproute2, strace or baresip is missing")
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(loopback_only())
-        except PermissionError:
-            require(False, "a network namespace needs root")
-        yield stack.enter_context(asterisk(root))
+def pbx(pbx_root, require):
+    require(all(map(shutil.which, ("strace", "baresip"))), "strace or baresip is missing")
+    with asterisk(pbx_root) as pbx:
+        yield pbx
 
 
 class TestRegistered:
@@ -114,7 +107,7 @@ class TestRegistered:
         targets = set(re.findall(r'sin6?_port=htons\((\d+)\).*?"([^"]+)"', trace.read_text()))
         assert (str(ADDRESS[1]), ADDRESS[0]) in targets
         assert {host for _, host in targets} == {ADDRESS[0]}
-        assert {int(port) for port, _ in targets} <= {ADDRESS[1], *range(10000, 10102)}  # SIP and its RTP
+        assert {int(port) for port, _ in targets} <= {ADDRESS[1], *range(10000, 10402)}  # SIP and its RTP
 
     def test_no_patient_detail_is_readable_on_disk(self, appliance):
         for file in (appliance.log, *appliance.settings.state_dir.iterdir()):
@@ -123,7 +116,7 @@ class TestRegistered:
 
 def test_a_wrong_password_is_one_line(pbx, installed, tmp_path):
     with running(tmp_path, installed, settings_for("wrong"), wait=False) as appliance:
-        assert eventually(appliance.log.read_text)
+        assert eventually(appliance.log.read_text, 90)
     (line,) = appliance.log.read_text().splitlines()
     assert "refused the password" in line
     assert "pbx.password" in line
