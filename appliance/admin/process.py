@@ -12,6 +12,7 @@ from appliance.admin.app import create_app
 from appliance.admin.tls import server_context
 from appliance.admin.web import Shared
 from appliance.errors import Problem
+from appliance.records.retention import keep_purging
 from appliance.site.sections.admin import Admin
 from appliance.site.settings import Settings
 
@@ -26,6 +27,7 @@ def run(settings: Settings, _sockets: Path, stopping: Event) -> None:
         server.should_exit = True
 
     Thread(target=stop, daemon=True).start()
+    Thread(target=keep_purging, args=(settings, stopping), daemon=True).start()
     server.run([listener])
 
 

@@ -1,9 +1,13 @@
 """What a route works with: `async def page(panel: Panel)`."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
+from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
@@ -22,6 +26,7 @@ from appliance.site.loading import load_site
 from appliance.site.model import Site
 from appliance.site.settings import Settings
 
+Result = TypeVar("Result")
 ANONYMOUS = User("", "anonymous")
 
 
@@ -39,6 +44,17 @@ templates = Environment(
 templates.globals["_"] = _
 
 
+def _local_time(moment: str | float, zone: ZoneInfo) -> str:
+    parsed = (
+        datetime.fromisoformat(moment) if isinstance(moment, str) else datetime.fromtimestamp(moment, zone)
+    )
+    return f"{parsed.astimezone(zone):%Y-%m-%d %H:%M:%S}"
+
+
+templates.filters["local_time"] = _local_time
+templates.globals["choices"] = lambda values, none="": [("", none), *((value, value) for value in values)]
+
+
 class Shared:
     """What outlives a request."""
 
@@ -51,6 +67,15 @@ class Shared:
         self.site = load_site(settings.site_folder)
         self.site_fault: str | None = None
         self._loading = asyncio.Lock()
+
+    async def run_apart(self, job: Callable[..., Result], *arguments: Any) -> Result:
+        """Like `store.run`, on a connection of its own, so that other pages do not wait for a long job."""
+
+        def run() -> Result:
+            with closing(open_database(self.settings)) as database:
+                return job(database, *arguments)
+
+        return await asyncio.to_thread(run)
 
     async def refresh_site(self) -> None:
         """Faulty files leave the last good site in use."""
@@ -115,10 +140,13 @@ class Visit:
             self.shared.notices[self.session.digest] = notice
         return RedirectResponse(url, 303)
 
+    def download(self, name: str, content: bytes, kind: str) -> Response:
+        return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, kind)
+
     def refusal(self, status_code: int, message: str) -> Response:
         if self.wants_json:
             return JSONResponse({"detail": message}, status_code)
-        return self.page("refusal.html" if self.user.name else "login.html", status_code, problem=message)
+        return self.page("error.html" if self.user.name else "login.html", status_code, message=message)
 
     async def upload(self, field: str = "file") -> Upload:
         """A file from the form, which is in memory. Its route sets the limit: `allow(most_bytes=...)`."""

@@ -17,17 +17,17 @@ def run(
     config: options.Config = None,
 ) -> None:
     """List booked appointments."""
-    from appliance.records.database import open_database
+    from appliance.cli.records import opened
     from appliance.site.loading import load_site
-    from appliance.site.settings import load_settings
     from appliance.tools.diary import Diary
 
-    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
-    zone = load_site(settings.site_folder).zone
+    records = opened(config, state_dir, demo, site)
+    zone = load_site(records.settings.site_folder).zone
     first = datetime.combine(
         site_options.read_moment(start, "--from") if start else datetime.now(zone), time()
     )
-    booked = Diary(open_database(settings), zone).booked_between(first, first + timedelta(days))
+    records.audit("diary.read", f"{days} days from {first:%Y-%m-%d}")
+    booked = Diary(records.database, zone).booked_between(first, first + timedelta(days))
     for visit, patient_id, name, by in booked:
         diary = "/".join(filter(None, (visit.department, visit.clinician)))
         who = f"{name} ({patient_id})" + (f", booked by {by}" if by else "")

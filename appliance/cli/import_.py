@@ -32,13 +32,17 @@ def run(
     config: options.Config = None,
 ) -> None:
     """Import the directory, answers, patients or schedules. A file with any fault changes nothing."""
+    from appliance.cli.records import Records
     from appliance.site.importing import prepare
     from appliance.site.settings import load_settings
 
-    pending = prepare(load_settings(config, state_dir=state_dir, demo=demo, site=site), what, file, day_first)
+    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
+    pending = prepare(settings, what, file, day_first)
     if pending.ignored:
         print(f"These columns are not used: {', '.join(pending.ignored)}.", file=sys.stderr)
     if dry_run:
         csv.writer(sys.stdout, lineterminator="\n").writerows(pending.rows)
     else:
+        records = Records(settings)
         print(pending.save())
+        records.audit("import", f"{what}, rows={len(pending.rows) - 1}")

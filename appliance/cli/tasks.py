@@ -17,17 +17,19 @@ def run(
     config: options.Config = None,
 ) -> None:
     """List the callback requests that are still open."""
-    from appliance.records.database import open_database
+    from appliance.cli.records import opened
     from appliance.records.moments import local, stored
     from appliance.records.tasks import finish_task, open_tasks
     from appliance.site.loading import load_site
-    from appliance.site.settings import load_settings
 
-    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
-    zone = load_site(settings.site_folder).zone
-    database = open_database(settings)
+    records = opened(config, state_dir, demo, site)
+    zone = load_site(records.settings.site_folder).zone
+    database = records.database
     if done and not finish_task(database, done, stored(datetime.now(zone), zone)):
         raise Problem(f"No open task has the number {done}; list them with `wardphone tasks`.")
+    if done:
+        records.audit("task.done", f"task {done}")
+    records.audit("tasks.read")
     tasks = open_tasks(database)
     for task in tasks:
         print(f"{task.id}. {task.kind}, {local(task.created, zone):%Y-%m-%d %H:%M}")

@@ -6,13 +6,14 @@ A seal covers a salted digest of the subject, so that a subject can be erased an
 
 import hmac
 import json
+import os
 import secrets
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from appliance.records.database import Database, derived_key, transaction
 from appliance.records.users import digest
@@ -21,6 +22,7 @@ from appliance.site.settings import Settings
 HEAD_FILE = "audit.head"
 HEAD_LOST = "audit.head_lost"
 LONGEST_SUBJECT = 500
+SHOWN = ("id", "at", "who", "source", "action", "subject", "seal")
 _SEALED = ("id", "at", "who", "source", "action", "subject_digest", "blanked")
 
 Head = tuple[int, str]  # the newest entry's number and seal
@@ -33,6 +35,16 @@ class Actor:
 
 
 APPLIANCE = Actor("(wardphone)", "")
+
+
+@dataclass(frozen=True, repr=False)
+class Search:
+    who: str = ""
+    action: str = ""
+    subject: str = ""  # any part of it
+    since: str = ""  # as stored
+    until: str = ""
+    before: int = 0  # an entry's number, for the next page
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,25 @@ class AuditLog:
                 self._note_head((0, ""))  # or another writer could take the first entry for a lost head
             head = self._append(database, head, actor, action, subject, blank)
         self._note_head(head)
+
+    def alias(self, subject: str) -> str:
+        """Stands for someone who has been erased. With their id and the key, the entry can still be found."""
+        return f"#{self._seal('alias', subject)[:16]}"
+
+    def search(self, database: Database, search: Search, limit: int = -1) -> list[dict[str, Any]]:
+        """Newest first."""
+        asked = {
+            "who = :who": search.who,
+            "action = :action": search.action,
+            "(instr(lower(subject), lower(:subject)) OR instr(subject, :alias))": search.subject,
+            "at >= :since": search.since,
+            "at < :until": search.until,
+            "id < :before": search.before,
+        }
+        where = " AND ".join(condition for condition, value in asked.items() if value) or "true"
+        query = f"SELECT {', '.join(SHOWN)} FROM audit WHERE {where} ORDER BY id DESC LIMIT :limit"
+        values = vars(search) | {"alias": self.alias(search.subject), "limit": limit}
+        return [dict(row) for row in database.execute(query, values)]
 
     def start_from(self, database: Database) -> None:
         """After a restore, the restored log is the whole log."""
@@ -137,7 +168,23 @@ class AuditLog:
         """After the commit, so the file may lag behind the log but is never ahead of it."""
         with tempfile.NamedTemporaryFile("w", dir=self._head_file.parent, delete=False) as draft:
             json.dump([*head, self._seal(HEAD_FILE, *head)], draft)
+            draft.flush()
+            os.fsync(draft.fileno())
         Path(draft.name).replace(self._head_file)
+
+
+def latest(database: Database, action: str) -> str | None:
+    row = database.execute("SELECT at FROM audit WHERE action = ? ORDER BY id DESC", (action,)).fetchone()
+    return str(row["at"]) if row else None
+
+
+def distinct(database: Database, column: Literal["who", "action"]) -> list[str]:
+    """It leaps through the index, where DISTINCT would read all of it."""
+    query = f"SELECT min({column}) FROM audit WHERE {column} > ?"
+    found = [""]
+    while following := database.execute(query, found[-1:]).fetchone()[0]:
+        found.append(following)
+    return found[1:]
 
 
 def _newest(database: Database) -> Head:

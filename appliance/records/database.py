@@ -2,6 +2,7 @@
 
 import hmac
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from appliance.site.settings import Settings
 Database: TypeAlias = Any  # sqlcipher3 has sqlite3's interface, and no type information
 DatabaseError = dbapi2.Error
 FILE_NAME = "wardphone.db"
+PATIENCE = 10  # seconds to wait for the write lock
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 
 
@@ -29,20 +31,41 @@ def open_database(settings: Settings) -> Database:
         path.touch(mode=0o600)
     except OSError as error:
         raise Problem(f"Cannot use {error.filename}: {error.strerror}; check its owner and mode.") from None
-    except ValueError:
-        raise Problem(f"{settings.key_file} is not a database key; restore it from your backup.") from None
-    database = dbapi2.connect(str(path), isolation_level=None, check_same_thread=False, timeout=10)
-    database.row_factory = dbapi2.Row
-    database.execute("PRAGMA cipher_log_level = NONE")
-    database.execute(f"PRAGMA key = \"x'{key.hex()}'\"")
+    database = _connect(path, key)
     try:
         database.execute("PRAGMA journal_mode = WAL")
     except dbapi2.DatabaseError:
         raise Problem(f"{path} is damaged or {settings.key_file} is not its key; restore both.") from None
+    migrate(database, path)
+    return database
+
+
+def open_copy(settings: Settings, path: Path) -> Database:
+    """Another file under the same key, as it is."""
+    return _connect(path, _key(settings.key_file, may_create=False))
+
+
+def _connect(path: Path, key: bytes) -> Database:
+    database = dbapi2.connect(str(path), isolation_level=None, check_same_thread=False, timeout=PATIENCE)
+    database.row_factory = dbapi2.Row
+    database.execute("PRAGMA cipher_log_level = NONE")
+    database.execute(f"PRAGMA key = \"x'{key.hex()}'\"")
     for pragma in ("foreign_keys = ON", "temp_store = MEMORY", "secure_delete = ON"):
         database.execute(f"PRAGMA {pragma}")
-    _migrate(database, path)
     return database
+
+
+def empty_wal(database: Database) -> bool:
+    """Deleted rows linger in the write-ahead log until this succeeds.
+
+    It gives up at once if the log is in use, since waiting would keep the write lock from calls.
+    """
+    database.execute("PRAGMA wal_checkpoint(PASSIVE)")  # the slow part, which blocks nobody
+    database.execute("PRAGMA busy_timeout = 0")
+    try:
+        return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        database.execute(f"PRAGMA busy_timeout = {1000 * PATIENCE}")
 
 
 @contextmanager
@@ -68,10 +91,16 @@ def _key(path: Path, may_create: bool) -> bytes:
             print(secrets.token_hex(32), file=draft, flush=True)
             os.fsync(draft.fileno())
             os.link(draft.name, path)
-    return bytes.fromhex(path.read_text())
+    try:
+        text = path.read_bytes().strip()
+    except OSError as error:
+        raise Problem(f"Cannot use {path}: {error.strerror}; check its owner and mode.") from None
+    if not re.fullmatch(rb"[0-9a-fA-F]{64}", text):
+        raise Problem(f"{path} is not a database key, which is 64 hex digits; restore it from your backup.")
+    return bytes.fromhex(text.decode())
 
 
-def _migrate(database: Database, path: Path) -> None:
+def migrate(database: Database, path: Path) -> None:
     with transaction(database):
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):

@@ -51,11 +51,13 @@ def end_session(database: Database, session: Session) -> None:
     database.execute("DELETE FROM sessions WHERE digest = ?", (session.digest,))
 
 
-def add_token(database: Database, name: str, role: str, days: int | None = None, secret: str = "") -> str:
+def add_token(
+    database: Database, name: str, role: str, days: int | None = None, secret: str | None = None
+) -> str:
     """Returns the secret, which cannot be had again. Without one given, it makes one."""
     name, now = checked_name(name), time.time()
     check_role(role, TOKEN_ROLES)
-    secret = secret or f"wp_{secrets.token_urlsafe(32)}"
+    secret = f"wp_{secrets.token_urlsafe(32)}" if secret is None else secret
     if len(secret) < SHORTEST_TOKEN or not all("!" <= character <= "~" for character in secret):
         raise Problem(f"A token needs {SHORTEST_TOKEN} or more ASCII characters and no spaces; use another.")
     row = (name, role, digest(secret), now, now + days * 86400 if days else None)

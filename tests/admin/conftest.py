@@ -109,7 +109,7 @@ def browser(require):
 
 @pytest.fixture
 def page(browser, panel):
-    """Logged in as admin, with `page.goto("/calls")`. A script error or a breach of the policy fails the test."""
+    """Logged in as admin, for `page.goto("/calls")`. A script error or a policy breach fails the test."""
     context = browser.new_context(base_url=panel.url, viewport={"width": 1280, "height": 900})
     cookie = sessions.start_session(panel.database, "admin")
     context.add_cookies([{"name": "wardphone", "value": cookie, "url": panel.url}])

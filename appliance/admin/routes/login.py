@@ -38,7 +38,7 @@ async def hashing(job: Callable[..., Result], *arguments: Any) -> Result:
 async def login_page(panel: Panel, next: str = "/") -> Response:
     if panel.session:
         return panel.redirect(_own_page(next))
-    return panel.page("login.html", next=next, no_users=not await panel.store.run(users.has_users))
+    return await _login_page(panel, next=next)
 
 
 @router.post("/login", dependencies=[allow_anyone()])
@@ -46,7 +46,9 @@ async def log_in(panel: Panel, username: Field = "", password: Field = "", next:
     try:
         panel.user = await _prove(panel, username, password)
     except HTTPException as refusal:
-        return panel.page("login.html", refusal.status_code, problem=refusal.detail, next=next)
+        return await _login_page(
+            panel, refusal.status_code, message=refusal.detail, next=next, username=username
+        )
     await panel.audit("login")
     return await _with_new_session(panel, panel.redirect(_own_page(next)))
 
@@ -80,10 +82,17 @@ async def change_password(panel: Panel, current: Field = "", new: Field = "", ag
         hashed = await hashing(users.hash_password, panel.user.name, new)
         await _prove(panel, panel.user.name, current)
     except (Problem, HTTPException) as error:
-        return panel.page("account.html", 400, problem=getattr(error, "detail", error))
+        return panel.page("account.html", 400, message=getattr(error, "detail", error))
     await panel.store.run(users.set_password, panel.user.name, hashed)
     await panel.audit("user.password", panel.user.name)
     return await _with_new_session(panel, panel.redirect("/account?changed=1"))
+
+
+async def _login_page(panel: Visit, status_code: int = 200, **context: str) -> Response:
+    no_users = not await panel.store.run(users.has_users)
+    return panel.page(
+        "login.html", status_code, user=None, no_users=no_users, demo=panel.settings.demo, **context
+    )
 
 
 async def _prove(panel: Visit, name: str, password: str) -> users.User:

@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from appliance.admin.access import allow_anyone
 from appliance.admin.web import ANONYMOUS, Panel
 
-FOR_LOGIN = ("panel.css", "icon.svg")
+FOR_LOGIN = ("panel.css", "panel.js", "icon.svg")
 router = APIRouter()
 _files = StaticFiles(directory=Path(__file__).parent.parent / "static")
 

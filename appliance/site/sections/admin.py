@@ -40,5 +40,5 @@ class Records(Section):
     recording_days: Days = 30
     call_days: Days = 400
     task_days: Days = 30
-    identity_check_days: Days = 90
+    identity_check_days: Days = 30
     appointment_days: Days = 400
