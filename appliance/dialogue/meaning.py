@@ -78,6 +78,7 @@ class Meaning:
     topic: str | None = None
     when: When | None = None
     choice: int | None = None  # an index into the expectation's offers
+    language: str | None = None  # the code of the language that the caller asks to go on in
     disputed: tuple[Kind, ...] = ()  # called wrong with no new value: "the birth date is wrong"
     settled: bool = True  # the rules account for every word that matters, so the LLM is not asked
     hedged: bool = False  # has a "but" or a "wait", so that not even the LLM may call it a yes

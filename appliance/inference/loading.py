@@ -2,11 +2,8 @@
 
 import logging
 import os
-import tomllib
 from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
-from typing import Any
 
 from appliance.calls.understanding import prompts
 from appliance.dialogue.meaning import Expectation
@@ -42,24 +39,19 @@ def load_llm(settings: Settings, language: Language, progress: Callable[[float],
     return llm
 
 
-@cache
-def _listening(code: str) -> dict[str, Any]:
-    return tomllib.loads(files(f"appliance.languages.{code}").joinpath("listening.toml").read_text("utf-8"))
-
-
 def bias_for(understander: Understander, expectation: Expectation) -> Bias:
-    words = _listening(understander.language.code)
-    short_words = list(words["short_words"])
+    words = understander.language.listening
+    short_words = words.short_words
     if expectation.kind in ("digits", "birth_date"):
-        short_words += words["digit_words"]
+        short_words += words.digit_words
     if not (expectation.kind == "yes_no" and expectation.offers):
-        short_words += words["agreeing_words"]
+        short_words += words.agreeing_words
     return Bias(
         hint=understander.hints(expectation),
-        short_words=tuple(short_words),
-        stop_words=tuple(words["stop_words"]),
-        phantoms=tuple(words["phantoms"]),
-        spelled=words["spelled"] if expectation.kind == "birth_date" else "",
+        short_words=short_words,
+        stop_words=words.stop_words,
+        phantoms=words.phantoms,
+        spelled=words.spelled if expectation.kind == "birth_date" else "",
     )
 
 

@@ -1,7 +1,7 @@
 """What a language provides, and what its grammar may ask about a site."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from typing import Literal, Protocol
 
@@ -23,6 +23,9 @@ class Index(Protocol):
     def find(self, words: Sequence[str]) -> list[Mention]:
         """Mentions in the order they were said. An empty word is one that no name may take."""
 
+    def has(self, word: str) -> bool:
+        """Whether a name has this word, or one of the same sound. For text that is not split into words."""
+
 
 @dataclass(frozen=True)
 class SiteTerms:
@@ -40,15 +43,40 @@ class Lesson:
     taught: tuple[tuple[str, str], ...]  # many more, each with its intent, or "yes", "no" or "none"
 
 
+@dataclass(frozen=True)
+class Listening:
+    """What the recogniser is told about this language."""
+
+    short_words: tuple[str, ...]  # a brief, unclear sound is tried against these, at any step
+    stop_words: tuple[str, ...]
+    agreeing_words: tuple[str, ...]  # tried too, but not after a read-back, where a sneeze could book
+    digit_words: tuple[str, ...]  # tried where a number is expected
+    phantoms: tuple[str, ...]  # what Whisper writes for coughs, so on their own they must be very clear
+    spelled: str  # a prompt to write numbers as they were said, so that 1/19/68 and 11/9/68 stay apart
+
+
+@dataclass(frozen=True)
+class Spreadsheets:
+    """How a site's tables are written in this language."""
+
+    encoding: str  # of a plain CSV file from Excel
+    # By table (directory, answers, patients, schedules) and then by column: its headings in this language.
+    headings: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
+    # By column (kind, transfer, hours) and then by a cell's text: the keyword that it stands for.
+    keywords: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
 class Language(Protocol):
     code: str
     lesson: Lesson
+    listening: Listening
+    spreadsheets: Spreadsheets
 
     def speak(self, text: str, pronunciations: Mapping[str, str]) -> str:
         """Written text as a person would say it."""
 
     def clauses(self, text: str) -> list[str]:
-        """Written text in pieces short enough to synthesise one at a time."""
+        """Written text in pieces short enough to synthesise one at a time, with its grammar agreed."""
 
     def format_day(self, day: date) -> str: ...
 
@@ -67,10 +95,16 @@ class Language(Protocol):
     def keyed_date(self, keys: str, day_first: bool, today: date) -> date | None:
         """A birth date from the keypad; None unless the keys have exactly one reading."""
 
+    def mask(self, text: str) -> str:
+        """A transcript without the identifiers that must never be stored. `read` understands the result."""
+
+    def requested_language(self, text: str) -> str | None:
+        """The code of the language that these words ask to go on in."""
+
     def read(self, text: str, expectation: Expectation, now: datetime, site: SiteTerms) -> Meaning:
         """All that rules can make of an utterance, urgency included."""
 
-    def terms(self, name: str) -> list[str]:
+    def terms(self, name: str, person: bool) -> list[str]:
         """The words that tell a name from others, in the form that `read` passes to an index."""
 
     def sound(self, word: str) -> str:

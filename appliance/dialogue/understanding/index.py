@@ -60,12 +60,15 @@ class NameIndex:
         self._names: dict[str, list[_Name]] = defaultdict(list)
         self._terms: dict[str, list[str]] = defaultdict(list)
         for entry in entries:
-            for terms in dict.fromkeys(tuple(language.terms(name)) for name in entry.names):
+            for terms in dict.fromkeys(tuple(language.terms(name, entry.person)) for name in entry.names):
                 for term in terms:
                     self._names[term].append(_Name(entry.id, terms, entry.person))
         for term in self._names:
             self._terms[self._sound(term)].append(term)
         self._keys = [key for key in self._terms if len(key) >= _SHORTEST_NEAR - 1]
+
+    def has(self, word: str) -> bool:
+        return self._sound(word) in self._terms
 
     def find(self, words: Sequence[str]) -> list[Mention]:
         hits = self._hits(words)

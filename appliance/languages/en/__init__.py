@@ -5,21 +5,37 @@ from datetime import date, time
 from typing import Literal
 
 from appliance.dialogue.meaning import Expectation
-from appliance.languages.en import birth_dates, directory, lesson, reading, sounds, speech
+from appliance.languages.en import (
+    birth_dates,
+    directory,
+    lesson,
+    listening,
+    masking,
+    reading,
+    sounds,
+    speech,
+    switching,
+)
 from appliance.languages.en.calendar import MONTHS, WEEKDAYS
-from appliance.languages.protocol import Language
+from appliance.languages.protocol import Language, Spreadsheets
 
 
 class English:
     code = "en"
     lesson = lesson.LESSON
+    listening = listening.LISTENING
+    spreadsheets = Spreadsheets("cp1252")
+    mask = staticmethod(masking.mask)
+    requested_language = staticmethod(switching.requested_language)
     speak = staticmethod(speech.speak)
     clauses = staticmethod(speech.clauses)
     names_match = staticmethod(sounds.names_match)
     sound = staticmethod(sounds.sound)
     keyed_date = staticmethod(birth_dates.keyed_date)
     read = staticmethod(reading.read)
-    terms = staticmethod(directory.terms)
+
+    def terms(self, name: str, person: bool) -> list[str]:
+        return directory.terms(name)
 
     def format_day(self, day: date) -> str:
         return f"{WEEKDAYS[day.weekday()].title()}, {MONTHS[day.month - 1].title()} {day.day}"

@@ -7,8 +7,8 @@ from itertools import accumulate, combinations
 
 from appliance.languages.en.calendar import MONTH, MONTHS
 from appliance.languages.en.utterance import Utterance, phrases
+from appliance.languages.shared.days import birth_date
 
-_OLDEST = 125
 _FULL_YEAR = r"19\d\d|20[0-2]\d"
 _PART = rf"(?:\d+(?::\d\d)?(?:st|nd|rd|th)?|{MONTH})"
 # "To", "for" and "or" between numbers are how recognisers write two, four and oh.
@@ -52,7 +52,7 @@ def keyed_date(keys: str, day_first: bool, today: date) -> date | None:
         return None
     parts = keys.split("*") if "*" in keys else [keys[:2], keys[2:4], keys[4:]]
     day, month = parts[:2] if day_first else parts[1::-1]
-    return _date(parts[2], month, day, today)
+    return birth_date(parts[2], month, day, today)
 
 
 def _is_plainly_past(run: str, readings: tuple[date, ...], today: date) -> bool:
@@ -96,7 +96,7 @@ def _readings(parts: list[str], day_first: bool, today: date) -> tuple[date, ...
             orders.append((first, second, last))
         year_can_lead = len(fields[0]) == 4 and bool(months or not cuts)
         for place, (year, month, day) in enumerate(orders if year_can_lead else orders[:-1]):
-            if born := _date(year, month, day, today):
+            if born := birth_date(year, month, day, today):
                 ranked.append(((cuts + 2 * (len(year) == 2 and ends_in_year), place > 0), born))
     best = min((rank for rank, _ in ranked), default=None)
     return tuple(dict.fromkeys(born for rank, born in ranked if rank == best))
@@ -130,26 +130,13 @@ def _splits(numbers: list[str], count: int) -> Iterator[tuple[int, list[str]]]:
         yield len(inside), fields
 
 
-def _date(year: str, month: str, day: str, today: date) -> date | None:
-    if len(year) not in (2, 4) or len(month) > 2 or len(day) > 2:
-        return None
-    for full in (int(year),) if len(year) == 4 else (2000 + int(year), 1900 + int(year)):
-        try:
-            born = date(full, int(month), int(day))
-        except ValueError:
-            continue
-        if born <= today and today.year - full <= _OLDEST:
-            return born
-    return None
-
-
 def _amended(found: tuple[date, ...], words: list[str], today: date) -> tuple[date, ...]:
     """A date with one part corrected: "... 1965, sorry, 1966", "no, the sixteenth", "I mean June 3"."""
     month = next((str(MONTHS.index(word) + 1) for word in words if word in MONTHS), None)
     digits = "".join(re.sub(r"\D", "", word) for word in words)
     is_day = 0 < len(digits) <= 2 and int(digits) <= 31
     amended = (
-        _date(
+        birth_date(
             digits if digits and not is_day else str(old.year),
             month or str(old.month),
             digits if is_day else str(old.day),

@@ -1,11 +1,11 @@
 """Which of the times on offer the caller means."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from appliance.dialogue.meaning import When
 from appliance.languages.en.calendar import MONTH, MONTHS
-from appliance.languages.en.days import HORIZON
 from appliance.languages.en.utterance import Utterance, phrases
+from appliance.languages.shared.hours import beside_offers, numbered_offer
 
 _PLACE = phrases(
     r"(?<!not )(?<!not the )(?<!on the )(?<!day the )"
@@ -33,32 +33,13 @@ def take_place(utterance: Utterance, offers: tuple[datetime, ...]) -> int | None
         if place < len(offers):
             choice = place
             utterance.blank(*match.span())
-    if bare := _BARE_NUMBER.search(utterance.rest):
-        number = int(bare[0][0])
-        if number <= len(offers) and all(offer.hour % 12 != number for offer in offers):
-            utterance.blank(*bare.span())
-            return number - 1
+    bare = _BARE_NUMBER.search(utterance.rest)
+    if bare and (offer := numbered_offer(int(bare[0][0]), offers)) is not None:
+        utterance.blank(*bare.span())
+        return offer
     return choice
 
 
 def take_other_times(utterance: Utterance, offers: tuple[datetime, ...], now: datetime) -> When | None:
-    """ "Anything later?" and "something earlier" are measured from the times on offer."""
-    for match in utterance.take(_OTHER_TIMES):
-        if match["later"]:
-            return When(max(offers) + timedelta(minutes=1), max(offers) + HORIZON)
-        return When(min(now, min(offers)), min(offers))
-    return None
-
-
-def fitting(when: When, offers: tuple[datetime, ...]) -> list[int]:
-    """The offers that a day or time could refer to."""
-    start, end = when.hours or (None, None)
-    exact = when.hours and (when.end - when.start).seconds <= 30 * 60
-    return [
-        place
-        for place, offer in enumerate(offers)
-        if (not when.names_day or when.start <= offer < when.end)
-        and (
-            start is None or end is None or (offer.time() == start if exact else start <= offer.time() < end)
-        )
-    ]
+    asked = utterance.take(_OTHER_TIMES)
+    return beside_offers(bool(asked[0]["later"]), offers, now) if asked else None

@@ -1,103 +1,67 @@
 """Days and stretches of days: "the 12th", "Thursday next week", "the end of March"."""
 
 import re
-from calendar import monthrange
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from appliance.languages.en.calendar import MONTH, MONTHS, WEEKDAY, WEEKDAYS
 from appliance.languages.en.utterance import phrases
-
-HORIZON = timedelta(days=90)  # where a stretch with no stated end stops
-DAY = timedelta(days=1)
-WEEK = timedelta(days=7)
+from appliance.languages.shared.days import DAY, WEEK, Calendar, Days, month_from, on_or_after, one_day
 
 
 @dataclass(frozen=True)
-class Days:
-    first: date
-    end: date  # exclusive
-    weekday: bool = False  # named by its weekday alone, so a week named beside it can move it
-    bare: bool = False  # named by its number alone, so a month named beside it can move it
-
-    @property
-    def single(self) -> bool:
-        return self.end - self.first == DAY
-
-
-def one_day(day: date, *, weekday: bool = False, bare: bool = False) -> Days:
-    return Days(day, day + DAY, weekday, bare)
-
-
-def on_or_after(day: date, weekday: int) -> date:
-    return day + DAY * ((weekday - day.weekday()) % 7)
-
-
-@dataclass(frozen=True)
-class Today:
+class Today(Calendar):
     """Reads each form of phrase against one day. A date that does not exist raises ValueError."""
 
-    today: date
     day_first: bool
 
     def dated(self, match: re.Match[str]) -> Days:
-        return self._coming(MONTHS.index(match["month"]) + 1, int(match["day"]), match["year"])
+        return self.coming(MONTHS.index(match["month"]) + 1, int(match["day"]), match["year"])
 
     def slashed(self, match: re.Match[str]) -> Days:
         first, second, year = match.groups()
         if len(first) == 4:
-            return self._coming(int(second), int(year or 0), first)
+            return self.coming(int(second), int(year or 0), first)
         month, day = (second, first) if self.day_first or int(first) > 12 else (first, second)
-        return self._coming(int(month), int(day), year)
+        return self.coming(int(month), int(day), year)
 
     def day_of_month(self, match: re.Match[str]) -> Days:
         day = int(match["day"])
         if match["which"]:
-            return one_day(self._month(int(match["which"] != "this")).replace(day=day))
-        for month in map(self._month, range(3)):
-            if day <= monthrange(month.year, month.month)[1] and month.replace(day=day) >= self.today:
-                return one_day(month.replace(day=day), bare=True)
-        raise ValueError(day)
+            return one_day(self.month(int(match["which"] != "this")).replace(day=day))
+        return self.next_numbered(day)
 
     def nth_in_month(self, match: re.Match[str]) -> Days:
-        month = self.whole_month(match)
-        last = match["nth"] == "last"
-        first = month.end - WEEK if last else month.first + WEEK * (int(match["nth"][0]) - 1)
+        week = self.whole_month(match).week(None if match["nth"] == "last" else int(match["nth"][0]))
         if match["what"] == "week":
-            return Days(first, first + WEEK)
-        return one_day(on_or_after(first, WEEKDAYS.index(match["what"])))
+            return week
+        return one_day(on_or_after(week.first, WEEKDAYS.index(match["what"])))
 
     def whole_month(self, match: re.Match[str]) -> Days:
         if match["month"] in MONTHS:
-            first = self._month((MONTHS.index(match["month"]) + 1 - self.today.month) % 12)
+            first = self.month((MONTHS.index(match["month"]) + 1 - self.today.month) % 12)
             first = first.replace(year=int(match["year"] or first.year))
         else:
-            first = self._month(int(bool(re.search("next|following|coming", match["month"]))))
-        return Days(first, first + DAY * monthrange(first.year, first.month)[1])
+            first = self.month(int(bool(re.search("next|following|coming", match["month"]))))
+        return month_from(first)
 
     def part_of_month(self, match: re.Match[str]) -> Days:
-        month = self.whole_month(match)
-        third = _third(match["part"])
-        first = month.first + DAY * 10 * third
-        return Days(first, month.end if third == 2 else first + DAY * 10)
+        return self.whole_month(match).third(_third(match["part"]))
 
     def week(self, match: re.Match[str]) -> Days:
         ahead = 2 if "after" in match[0] else int(bool(re.search("next|following|coming", match[0])))
-        monday = self._monday() + WEEK * ahead
-        if match["part"]:
-            first, end = ((0, 3), (1, 4), (3, 7))[_third(match["part"])]
-            return Days(monday + DAY * first, monday + DAY * end)
-        return Days(monday, monday + WEEK)
+        week = self.week_ahead(ahead)
+        return week.third(_third(match["part"])) if match["part"] else week
 
     def weekend(self, match: re.Match[str]) -> Days:
-        monday = self._monday() + WEEK * ("next" in match[0])
-        return Days(monday + DAY * 5, monday + WEEK)
+        week = self.week_ahead("next" in match[0])
+        return Days(week.first + DAY * 5, week.end)
 
     def weekday(self, match: re.Match[str]) -> Days:
         weekday = WEEKDAYS.index(match["weekday"])
         if match["which"] in ("next", "following"):
-            return one_day(self._monday() + WEEK + DAY * weekday, weekday=True)
+            return one_day(self.week_ahead(1).first + DAY * weekday, weekday=True)
         day = on_or_after(self.today + DAY * (match["which"] != "this"), weekday)
         return one_day(day + WEEK * bool(match["later"]), weekday=True)
 
@@ -120,22 +84,8 @@ class Today:
 
     def _later(self, start: date, count: int, unit: str) -> date:
         if unit == "month":
-            month = self._month(count)
-            return month.replace(day=min(start.day, monthrange(month.year, month.month)[1]))
+            return self.months_later(start, count)
         return start + DAY * count * {"day": 1, "week": 7, "fortnight": 14}[unit]
-
-    def _coming(self, month: int, day: int, year: str | None) -> Days:
-        if year:
-            return one_day(date(int(year) + 2000 * (len(year) == 2), month, day))
-        passed = (month, day) < (self.today.month, self.today.day)
-        return one_day(date(self.today.year + passed, month, day))
-
-    def _month(self, ahead: int) -> date:
-        years, month = divmod(self.today.month - 1 + ahead, 12)
-        return date(self.today.year + years, month + 1, 1)
-
-    def _monday(self) -> date:
-        return self.today - DAY * self.today.weekday()
 
 
 def _third(part: str) -> int:

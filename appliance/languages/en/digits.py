@@ -3,6 +3,7 @@
 import re
 
 from appliance.languages.en.utterance import Utterance, phrases
+from appliance.languages.shared.text import corrected_digits
 
 _HOMOPHONES = {
     word: str(digit)
@@ -42,18 +43,9 @@ def read_digits(utterance: Utterance, expected: bool, lengths: tuple[int, ...]) 
         if digits and before.endswith(" not "):
             continue
         if corrects:
-            digits = _corrected(digits, said, lengths)
+            digits = corrected_digits(digits, said, lengths)
         elif said != digits and not (digits and before.endswith(" extension ")):
             digits = said if len(said) in lengths else digits + said
     if len(digits) - 1 in lengths and len(digits) not in lengths and run[0].startswith("0 "):
         digits = digits[1:]  # the "oh" was an exclamation
     return digits or None
-
-
-def _corrected(old: str, new: str, lengths: tuple[int, ...]) -> str:
-    """A short correction replaces the end of the number; any other starts it again."""
-    missing = max(lengths, default=0) - len(new)
-    if 0 < missing <= len(old) < missing + len(new) and len(new) > 4 and old[:2] != new[:2]:
-        return old[:missing] + new
-    restarts = len(new) >= len(old) or len(new) in lengths or len(new) > 4
-    return new if restarts else old[: -len(new)] + new

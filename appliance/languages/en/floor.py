@@ -5,7 +5,8 @@ import re
 from appliance.dialogue.meaning import URGENT, Expectation, Intent, Meaning
 from appliance.languages.en.requests import HOLD
 from appliance.languages.en.utterance import FILLER, Utterance, phrases
-from appliance.languages.en.words import listed
+from appliance.languages.shared.floor import COMMANDS, of_command, of_digits, of_value, tempered
+from appliance.languages.shared.text import TRAILING_OFF
 from appliance.turns.evidence import Completeness, Cue
 
 # What recognisers write for a cough, a sneeze or a dog.
@@ -57,10 +58,6 @@ _STRANDED = phrases(
     r"(?:love to|(?:why|\w+ly|guess|rather|course|afraid|or) not|(?:know|aware|think) of|"
     r"(?:as|like|than) this)$",
 )
-_COMMANDS = frozenset(
-    Intent[name]
-    for name in listed("OPERATOR INTERPRETER REPEAT SLOWER FASTER LOUDER GO_BACK START_AGAIN STOP GOODBYE")
-)
 _PHONE_NUMBER = 10
 _SHORTER_NUMBERS = (4, 5, 7)  # a last four, a ZIP code, a local number: or the start of a longer one
 
@@ -79,7 +76,7 @@ def cue(utterance: Utterance, meaning: Meaning) -> Cue:
         return Cue.FILLER
     if _BACKCHANNEL.fullmatch(spoken):
         return Cue.BACKCHANNEL
-    if meaning.intent in _COMMANDS or meaning.intent is Intent.WAIT or _STOP.search(utterance.text):
+    if meaning.intent in COMMANDS or meaning.intent is Intent.WAIT or _STOP.search(utterance.text):
         return Cue.STOP
     return Cue.FILLER if utterance.text in ("so", "and", "well", "i", "but") else Cue.WORDS
 
@@ -101,47 +98,21 @@ def completeness(
         return Completeness.PARTIAL
     if _SELDOM_LAST.search(text) and not taken and not _STRANDED.search(text):
         return Completeness.PARTIAL
-    if _OPENER.fullmatch(text):
-        found = Completeness.UNSURE
-    elif meaning.intent is Intent.GOODBYE:
-        found = Completeness.FINISHED  # a hang-up cannot be undone, so the turn model has its say
-    elif meaning.intent in _COMMANDS:
-        found = Completeness.WHOLE
+    found = Completeness.UNSURE if _OPENER.fullmatch(text) else of_command(meaning) or found
     found = found or _of_sentence(utterance, meaning)
-    # The recogniser's full stop means nothing, but it seldom trails off after a finished turn.
-    if utterance.written.endswith(("...", "\u2026", "-", "\u2014", ",")):
-        return Completeness.UNSURE if found is Completeness.WHOLE else Completeness.PARTIAL
-    return Completeness.FINISHED if found is Completeness.WHOLE and not meaning.settled else found
+    return tempered(found, meaning, utterance.written.endswith(TRAILING_OFF))
 
 
 def _of_value(meaning: Meaning, expectation: Expectation) -> Completeness | None:
     match expectation.kind:
-        case "yes_no" if meaning.yes is not None:
-            return Completeness.WHOLE
-        case "birth_date" if meaning.birth_dates:
-            return Completeness.FINISHED if meaning.birth_dates[0].year == 2000 else Completeness.WHOLE
+        case "birth_date" if meaning.birth_dates and meaning.birth_dates[0].year == 2000:
+            return Completeness.FINISHED
         case "digits" if meaning.digits:
-            return _of_digits(meaning.digits, expectation.lengths)
+            usual = (*_SHORTER_NUMBERS, _PHONE_NUMBER, _PHONE_NUMBER + meaning.digits.startswith("1"))
+            return of_digits(meaning.digits, expectation.lengths or usual)
         case "name" if meaning.name:
             return Completeness.WHOLE if " " in meaning.name else Completeness.PARTIAL
-        case "department" if meaning.entries:
-            return Completeness.WHOLE
-        case "when" | "choice" if meaning.choice is not None:
-            return Completeness.WHOLE
-        case "when" | "choice" if meaning.when:
-            return (
-                Completeness.WHOLE if meaning.when.names_day and meaning.when.hours else Completeness.FINISHED
-            )
-    return None
-
-
-def _of_digits(digits: str, lengths: tuple[int, ...]) -> Completeness:
-    longest = max(lengths, default=_PHONE_NUMBER + digits.startswith("1"))
-    if len(digits) == longest:
-        return Completeness.WHOLE
-    if len(digits) > longest or len(digits) in (lengths or (*_SHORTER_NUMBERS, _PHONE_NUMBER)):
-        return Completeness.FINISHED
-    return Completeness.PARTIAL
+    return of_value(meaning, expectation)
 
 
 def _of_sentence(utterance: Utterance, meaning: Meaning) -> Completeness:

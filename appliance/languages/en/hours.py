@@ -1,44 +1,9 @@
 """Times and parts of a day: "a quarter to four", "between two and five", "late morning"."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
 
 from appliance.languages.en.utterance import Utterance, phrases
-
-Half = Literal["am", "pm"]
-HOUR = 60
-NOON = 12 * HOUR
-MIDNIGHT = 24 * HOUR
-_FIRST_MORNING_HOUR = 7  # with nothing to say which, "at six" is the evening and "at seven" the morning
-
-
-@dataclass(frozen=True)
-class Clock:
-    span: tuple[int, int]
-    hour: int
-    minutes: int  # negative for "ten to"
-    half: Half | None
-
-    def minute_of_day(self, half: Half | None) -> int:
-        half = self.half or half
-        if self.hour > 12 or self.hour == 0:
-            return (self.hour * HOUR + self.minutes) % MIDNIGHT
-        afternoon = half == "pm" if half else self.hour == 12 or self.hour < _FIRST_MORNING_HOUR
-        return (self.hour % 12 * HOUR + NOON * afternoon + self.minutes) % MIDNIGHT
-
-
-@dataclass(frozen=True)
-class Part:
-    span: tuple[int, int]
-    start: int  # minutes of the day
-    end: int
-    today: bool  # "this afternoon", "tonight"
-
-    @property
-    def half(self) -> Half:
-        return "am" if self.end <= NOON else "pm"
-
+from appliance.languages.shared.hours import HOUR, Clock, Half, Part
 
 _PARTS = {
     r"(?:1st thing|early)(?: in the)? mornings?|1st thing": (6, 10),

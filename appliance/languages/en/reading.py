@@ -7,7 +7,7 @@ from datetime import datetime
 from appliance.dialogue.meaning import Expectation, Intent, Meaning
 from appliance.languages.en import floor
 from appliance.languages.en.birth_dates import read_birth_dates
-from appliance.languages.en.choices import fitting, take_other_times, take_place
+from appliance.languages.en.choices import take_other_times, take_place
 from appliance.languages.en.digits import read_digits
 from appliance.languages.en.directory import choose_entry, find_entries, find_topic
 from appliance.languages.en.names import take_people
@@ -18,10 +18,15 @@ from appliance.languages.en.when import read_when
 from appliance.languages.en.words import GLUE
 from appliance.languages.en.yes_no import is_hedged, read_yes_no
 from appliance.languages.protocol import SiteTerms
+from appliance.languages.shared.settling import (
+    PLEASANTRIES,
+    settled_intent,
+    settled_yes,
+    with_choice,
+    with_urgency,
+)
 from appliance.turns.evidence import Completeness, Cue
 
-_PLEASANTRIES = {Intent.GREETING, Intent.THANKS, Intent.WAIT}
-_DOUBTS = {Intent.DONT_KNOW, Intent.STOP, Intent.REPEAT}
 _CHANGES = phrases(
     r"actually|instead|rather|prefer|change|sorry|make (?:it|that)|better|only if|how about|but"
 )
@@ -39,13 +44,7 @@ def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) ->
     reading.read_numbers(now, site.day_first)
     reading.settle_yes()
     reading.settle_intent()
-    meaning = reading.meaning
-
-    urgency = read_urgency(utterance)
-    if urgency is Intent.MAYBE_URGENT:  # only doubt is worth the wait for a second opinion
-        meaning = replace(meaning, intent=urgency, unless_urgent=meaning.intent, settled=False)
-    elif urgency:
-        meaning = replace(meaning, intent=urgency, confident=True, settled=True)
+    meaning = with_urgency(reading.meaning, read_urgency(utterance))
     completeness = floor.completeness(utterance, meaning, expectation, reading.begun)
     if reading.spelling and completeness is Completeness.WHOLE:
         completeness = Completeness.UNSURE
@@ -67,7 +66,7 @@ def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) ->
 
 class _Reading:
     def __init__(self, utterance: Utterance, expectation: Expectation) -> None:
-        self.utterance = utterance
+        self.utterance, self.expectation = utterance, expectation
         self.kind, self.offers, self.lengths = expectation.kind, expectation.offers, expectation.lengths
         self.intents = take_intents(utterance)
         disputed = take_disputes(utterance)
@@ -115,57 +114,23 @@ class _Reading:
         when = read_when(utterance, kind in ("when", "choice"), day_first, now)
         if offers and not when and choice is None:
             when = take_other_times(utterance, offers, now)
-        if when and choice is None and len(fits := fitting(when, offers)) == 1:
-            choice = fits[0]
-        self.meaning = replace(self.meaning, choice=choice, digits=digits, birth_dates=born, when=when)
+        found = replace(self.meaning, choice=choice, digits=digits, birth_dates=born, when=when)
+        self.meaning = with_choice(found, self.expectation)
 
     def settle_yes(self) -> None:
-        meaning, yes = self.meaning, self.meaning.yes
-        if self.kind != "yes_no":
-            # In "Monday, no, Tuesday" the "no" belongs to the correction.
-            yes = None if yes is False and self._gives_value() and not meaning.disputed else yes
-        elif meaning.when and self.offers and not fitting(meaning.when, self.offers):
-            yes = None if yes else False
-        elif yes is None and self._gives_value() and _PLEASANTRIES.issuperset(self.intents):
-            yes = False if _CHANGES.search(self.utterance.text) else None
-        self.meaning = replace(meaning, yes=None if yes and _DOUBTS.intersection(self.intents) else yes)
+        changes = bool(_CHANGES.search(self.utterance.text))
+        yes = settled_yes(self.meaning, self.expectation, self.intents, changes)
+        self.meaning = replace(self.meaning, yes=yes)
 
     def settle_intent(self) -> None:
         leftover = any(word and word not in GLUE for word in self.utterance.free_words())
         booking = self.meaning.when and self.utterance.words[0] != "is"
-        asked = self.meaning.topic or booking or not _PLEASANTRIES.issuperset(self.intents)
+        asked = self.meaning.topic or booking or not PLEASANTRIES.issuperset(self.intents)
         implies = self.kind == "open" and not asked and _IMPLIES_REQUEST.search(self.utterance.rest)
         settled = self.meaning.settled and not leftover and not implies
         self.meaning = replace(self.meaning, settled=settled)
-        intent = self._intent()
+        intent = settled_intent(self.meaning, self.kind, self.intents, "operator" in self.utterance.words)
         # A transfer has no read-back, so a name that only sounded right is checked first.
         self.meaning = replace(
             self.meaning, intent=intent, confident=not (intent is Intent.REACH and self.misheard)
         )
-
-    def _intent(self) -> Intent | None:
-        meaning, kind = self.meaning, self.kind
-        asked = [intent for intent in self.intents if intent not in _PLEASANTRIES]
-        if asked[:1] == [Intent.DONT_KNOW] and (self._gives_value() or meaning.topic):
-            asked = asked[1:]
-        if asked[:1] == [Intent.OPERATOR] and meaning.entries and "operator" not in self.utterance.words:
-            return Intent.REACH
-        if asked:
-            return asked[0]
-        if meaning.topic:
-            return Intent.QUESTION
-        if kind == "open" and "when" in meaning.disputed:
-            return Intent.RESCHEDULE
-        if not meaning.settled:
-            return None
-        if kind == "open" and (meaning.entries or meaning.when):
-            return Intent.BOOK if meaning.when else Intent.REACH
-        answers = self._gives_value() if kind != "open" else False
-        if answers or (kind == "yes_no" and meaning.yes is not None and Intent.WAIT not in self.intents):
-            return None
-        return next(iter(self.intents), None)
-
-    def _gives_value(self) -> bool:
-        meaning = self.meaning
-        values = (meaning.birth_dates, meaning.name, meaning.digits, meaning.entries, meaning.when)
-        return any(values) or meaning.choice is not None

@@ -4,6 +4,7 @@ import re
 
 from appliance.dialogue.meaning import Intent, Kind
 from appliance.languages.en.utterance import Utterance, phrases
+from appliance.languages.shared.settling import DECLINABLE, TASKS
 
 _VISIT = (
     r"(?:app\w{2,5}ments?|appt|booking|reservations?|visit|check ?up|consult(?:ation)?|physical|follow ?up|"
@@ -203,16 +204,6 @@ _DEPARTMENT = re.compile(r"\w+ology\b")
 _DECLINED = re.compile(
     r"\b(?:not|no need|never|instead of|rather than)(?: (?:want|need|calling|trying|like|to|a|an))* $"
 )
-_DECLINABLE = (
-    Intent.BOOK,
-    Intent.CANCEL,
-    Intent.RESCHEDULE,
-    Intent.OPERATOR,
-    Intent.REACH,
-    Intent.CALLBACK,
-    Intent.INTERPRETER,
-)
-_TASKS = (Intent.BOOK, Intent.CANCEL, Intent.RESCHEDULE, Intent.LOOK_UP)
 _CORRECTION = phrases("no|sorry|i mean|actually|instead|rather|wait")
 _CHANGE_OF_MIND = phrases(r"(?:changed?|make up) my mind|scratch that|my (?:mistake|bad)|correction")
 
@@ -242,7 +233,7 @@ def take_intents(utterance: Utterance) -> list[Intent]:
     found: list[tuple[Intent, re.Match[str]]] = []
     for intent, pattern in _PATTERNS:
         for match in pattern.finditer(utterance.rest):
-            declined = intent in _DECLINABLE and _DECLINED.search(utterance.text, 0, match.start())
+            declined = intent in DECLINABLE and _DECLINED.search(utterance.text, 0, match.start())
             if not declined or utterance.broken(declined.start(), match.start()):
                 found.append((intent, match))
                 # In "a dermatology appointment", the department is left for the directory.
@@ -250,14 +241,14 @@ def take_intents(utterance: Utterance) -> list[Intent]:
                 utterance.blank(match.start(), kept.start() if kept else match.end())
                 utterance.blank(kept.end() if kept else match.end(), match.end())
     # "Stop" and "thanks" give way to a request made in the same breath, and a task to its correction.
-    tasks = sorted((item for item in found if item[0] in _TASKS), key=lambda item: item[1].start())
+    tasks = sorted((item for item in found if item[0] in TASKS), key=lambda item: item[1].start())
     intents = sorted(
         (intent for intent, _ in found),
         key=lambda intent: intent is Intent.STOP and len(found) > 1 and bool(tasks),
     )
     if (
         tasks[1:]
-        and intents[0] in _TASKS
+        and intents[0] in TASKS
         and _CORRECTION.search(utterance.text, tasks[-2][1].end(), tasks[-1][1].start())
     ):
         intents.insert(0, tasks[-1][0])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from appliance.languages.en.calendar import MONTH, MONTHS, SHORT_FORMS, WEEKDAY
 from appliance.languages.en.numerals import cardinal, in_pairs, one_by_one, ordinal
+from appliance.languages.shared.text import pronounce, shorten
 
 _SHORT = {
     "Mrs": "Missus",
@@ -135,10 +136,7 @@ _COMPILED = [(re.compile(pattern), rewrite) for pattern, rewrite in _RULES]
 
 
 def speak(text: str, pronunciations: Mapping[str, str]) -> str:
-    if pronunciations:
-        said = {written.lower(): spoken for written, spoken in pronunciations.items()}
-        longest_first = "|".join(map(re.escape, sorted(said, key=len, reverse=True)))
-        text = re.sub(rf"(?i)(?<!\w)(?:{longest_first})(?!\w)", lambda m: said.get(m[0].lower(), m[0]), text)
+    text = pronounce(text, pronunciations, r"\w")
     for pattern, rewrite in _COMPILED:
         text = pattern.sub(rewrite, text)
     return text.strip()
@@ -157,17 +155,10 @@ def clauses(text: str) -> list[str]:
         ends = re.search(r"[.?!][\"')]?$", word) and not _ABBREVIATION.search(word)
         if ends and not following[:1].islower() and not (word == "No." and following[:1].isdigit()):
             sentences.append([])
-    return [" ".join(piece) for sentence in sentences if sentence for piece in _shorten(sentence)]
+    pieces = (shorten(words, _SHORT_CLAUSE, _LONG_CLAUSE, _may_cut) for words in sentences if words)
+    return [" ".join(piece) for sentence in pieces for piece in sentence]
 
 
-def _shorten(words: list[str]) -> list[list[str]]:
-    """Cut a long sentence at the comma nearest its middle, but never inside a date."""
-    cuts = [
-        at
-        for at in range(_SHORT_CLAUSE, len(words) - _SHORT_CLAUSE + 1)
-        if words[at - 1][-1] in ",;:" and not re.match(rf"\d|(?i:{MONTH})\b", words[at])
-    ]
-    if len(words) <= _LONG_CLAUSE or not cuts:
-        return [words]
-    cut = min(cuts, key=lambda at: abs(2 * at - len(words)))
-    return _shorten(words[:cut]) + _shorten(words[cut:])
+def _may_cut(word: str, following: str) -> bool:
+    """At a comma, but never inside a date."""
+    return word[-1] in ",;:" and not re.match(rf"\d|(?i:{MONTH})\b", following)

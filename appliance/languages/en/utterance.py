@@ -5,9 +5,9 @@ import unicodedata
 
 from appliance.languages.en.calendar import MONTHS, SHORT_FORMS
 from appliance.languages.en.numerals import numeral_at
+from appliance.languages.shared.text import CAPTIONS, Markable
 
 FILLER = r"(?:u+h+|u+m+|uhm|e+r+m*|a+h+|eh|h+m+|m+m)"
-_SOUNDS = re.compile(r"\[[^\]]*\]?|\((?![\d ]+\))[^)]*\)|\*[^*]*\*|\u266a[^\u266a]*\u266a?|<[^>]*>")
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -56,11 +56,11 @@ _ALSO_WORDS = frozenset(("sat", "sun", "wed", "mar", "jan", "jun", "mon"))
 _MAX_CHARACTERS = 2000  # far more than one turn of speech; bounds the time that the rules can take
 
 
-class Utterance:
-    """Lower case, contractions written out, numbers as numerals. `rest` has taken words blanked."""
+class Utterance(Markable):
+    """Lower case, contractions written out, numbers as numerals."""
 
     def __init__(self, written: str) -> None:
-        self.written = _SOUNDS.sub(" ", written[-_MAX_CHARACTERS:]).replace("\u2019", "'").strip()
+        self.written = CAPTIONS.sub(" ", written[-_MAX_CHARACTERS:]).replace("\u2019", "'").strip()
         text = fold_accents(self.written).lower()
         for pattern, replacement in _REWRITES:
             text = pattern.sub(replacement, text)
@@ -73,7 +73,7 @@ class Utterance:
                 spoken.append(token)
         self.spoken = spoken  # with its fillers and number words
         self.words: list[str] = []
-        self.marks: dict[int, str] = {}  # the punctuation that ends each offset into `text`
+        self.marks = {}
         at = length = 0
         while at < len(spoken):
             words, count = numeral_at(spoken, at)
@@ -85,15 +85,6 @@ class Utterance:
                 self.marks[length - 1] = marks[at]
         self.text = self.rest = " ".join(self.words)
 
-    def take(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
-        matches = list(pattern.finditer(self.rest))
-        for match in matches:
-            self.blank(*match.span())
-        return matches
-
-    def blank(self, start: int, end: int) -> None:
-        self.rest = self.rest[:start] + re.sub(r"\S", "_", self.rest[start:end]) + self.rest[end:]
-
     def span(self, position: int) -> tuple[int, int]:
         start = sum(len(word) + 1 for word in self.words[:position])
         return start, start + len(self.words[position])
@@ -101,10 +92,6 @@ class Utterance:
     def free_words(self) -> list[str]:
         """Every word, with those already taken left empty."""
         return [word.strip("_") for word in self.rest.split()]
-
-    def broken(self, start: int, end: int) -> bool:
-        """Whether punctuation falls between two offsets."""
-        return any(start <= offset < end for offset in self.marks)
 
 
 def fold_accents(text: str) -> str:

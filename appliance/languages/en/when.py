@@ -1,18 +1,17 @@
 """When the caller would like to come: days and hours put together, with the last correction winning."""
 
 import re
-from contextlib import suppress
-from dataclasses import replace
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 
 from appliance.dialogue.meaning import When
-from appliance.languages.en.days import DAY, FORMS, HORIZON, WEEK, Days, Today, on_or_after, one_day
-from appliance.languages.en.hours import MIDNIGHT, Clock, Part, take_clocks, take_parts
+from appliance.languages.en.days import FORMS, Today
+from appliance.languages.en.hours import take_clocks, take_parts
 from appliance.languages.en.utterance import Utterance, phrases
+from appliance.languages.shared.days import DAY, WEEK, Days, one_day, onwards
+from appliance.languages.shared.hours import EXACT, Clock, Part, from_minute, to_when, until_minute
 
 Span = tuple[int, int]
 
-_EXACT = 30  # minutes that a named time stands for
 _PAST = phrases(
     r"(?:since|last|past)(?: \w+)? (?:\w+day|night|week(?:end)?|month|morning|afternoon|\d+ (?:day|week)s)"
     r"(?! (?:of|in)\b)",
@@ -67,7 +66,7 @@ def read_when(utterance: Utterance, expected: bool, day_first: bool, now: dateti
     if wanted and wanted[-1][1] is None:
         return None
     clocks = [clock for clock in clocks if clock.span not in refused]
-    other_halves = [_other_half(part) for part in parts if not clocks and not part.today]
+    other_halves = [part.other_half() for part in parts if not clocks and not part.today]
     # "Not Monday morning" says nothing of the mornings of other days.
     parts = [part for part in parts if part.span not in refused] or other_halves * (len(wanted) == len(named))
 
@@ -78,13 +77,10 @@ def read_when(utterance: Utterance, expected: bool, day_first: bool, now: dateti
     if days is None and parts and parts[-1].today:
         days = one_day(today)
     if days is None and not refused and (soonest or (expected and utterance.take(_ANY))):
-        days = Days(today, today + HORIZON)
+        days = onwards(today)
     if days is None and hours and _EVERY_DAY.search(utterance.text):
-        days = Days(today, today + HORIZON)
-    if days is None and hours:
-        day = today + DAY * (_at(today, hours[1]) <= now)
-        return _when(one_day(day), hours, names_day=False)
-    return _when(Days(max(days.first, today), days.end), hours, names_day=True) if days else None
+        days = onwards(today)
+    return to_when(days, hours, now)
 
 
 def _refused(utterance: Utterance, spans: list[Span]) -> set[Span]:
@@ -108,14 +104,6 @@ def _refused(utterance: Utterance, spans: list[Span]) -> set[Span]:
     return refused
 
 
-def _other_half(part: Part) -> Part:
-    return (
-        replace(part, start=part.end, end=MIDNIGHT)
-        if part.half == "am"
-        else replace(part, start=0, end=part.start)
-    )
-
-
 def _days(text: str, named: list[tuple[Span, Days]], today: date) -> Days | None:
     found: Days | None = None
     stretch: Days | None = None  # the week or month that later weekdays fall in
@@ -123,35 +111,20 @@ def _days(text: str, named: list[tuple[Span, Days]], today: date) -> Days | None
     for span, days in named:
         between = text[end : span[0]]
         if stretch and days.single:
-            days = _inside(days, stretch)
+            days = days.inside(stretch)
         if found is None:
             found = _bounded(text, span, days, today)
         elif _THROUGH.fullmatch(between) and found.single and not _MOVED.search(text):
-            if found.bare and not days.bare and found.first.day < days.first.day:
-                found = one_day(days.first.replace(day=found.first.day))
-            last = on_or_after(found.first, days.first.weekday()) + DAY if days.weekday else days.end
-            found = Days(found.first, last, found.weekday) if last > found.first else days
+            found = found.through(days)
         elif _OR.fullmatch(between):
-            # Neighbours make one stretch; otherwise the first named is the first choice.
-            found = Days(found.first, days.end, found.weekday) if days.first == found.end else found
+            found = found.or_else(days)
         elif not days.single and (found.weekday or found.bare) and len(between.split()) < 4:
-            moved = _inside(found, days)
-            found = moved if days.first <= moved.first < days.end else days
+            found = found.moved_to(days)
         elif not (days.weekday and between == " " and found.single and not found.weekday):
             found = _bounded(text, span, days, today)
         stretch = stretch if days.single else days
         end = span[1]
     return found
-
-
-def _inside(days: Days, stretch: Days) -> Days:
-    if days.weekday:
-        first = on_or_after(stretch.first, days.first.weekday())
-        return Days(first, first + (days.end - days.first))
-    if days.bare and stretch.first.day == 1:
-        with suppress(ValueError):
-            return one_day(stretch.first.replace(day=days.first.day))
-    return days
 
 
 def _bounded(text: str, span: Span, days: Days, today: date) -> Days:
@@ -162,10 +135,10 @@ def _bounded(text: str, span: Span, days: Days, today: date) -> Days:
     opens_range = _THROUGH.match(text, span[1]) or _MOVED.search(text)
     if (after := _AFTER.search(text, 0, span[0])) and not opens_range:
         first = days.end if after[1] else days.first
-        return Days(first, first + HORIZON)
+        return onwards(first)
     if (before := _BEFORE.search(text, 0, span[0])) and days.first > today and not _MOVED.search(text):
         return Days(today, days.first if before[1] else days.end)
-    return Days(days.first, days.first + HORIZON) if _ONWARDS.match(text, span[1]) else days
+    return onwards(days.first) if _ONWARDS.match(text, span[1]) else days
 
 
 def _hours(text: str, clocks: list[Clock], parts: list[Part]) -> tuple[int, int] | None:
@@ -185,19 +158,9 @@ def _hours(text: str, clocks: list[Clock], parts: list[Part]) -> tuple[int, int]
     if earlier and (_THROUGH.fullmatch(between) or _OR.fullmatch(between)) and not _MOVED.search(text):
         starts = [earlier.minute_of_day(guess) for guess in (last.half or half, "am")]
         if (start := next((start for start in starts if start < minute), None)) is not None:
-            return start, minute + _EXACT * ("or" in between.split())
+            return start, minute + EXACT * ("or" in between.split())
     if _AFTER.search(text, 0, last.span[0]) or _ONWARDS.match(text, last.span[1]):
-        return minute, part.end if part and part.end > minute else MIDNIGHT
+        return from_minute(minute, part)
     if (before := _BEFORE.search(text, 0, last.span[0])) and before[0] != "by " and minute:
-        return part.start if part and part.start < minute else 0, minute
-    return minute, minute + _EXACT
-
-
-def _at(day: date, minutes: int) -> datetime:
-    return datetime.combine(day, time()) + timedelta(minutes=minutes)
-
-
-def _when(days: Days, hours: tuple[int, int] | None, *, names_day: bool) -> When:
-    start, end = hours or (0, MIDNIGHT)
-    daily = (_at(days.first, start).time(), _at(days.first, end).time() if end < MIDNIGHT else time.max)
-    return When(_at(days.first, start), _at(days.end - DAY, end), names_day, daily if hours else None)
+        return until_minute(minute, part)
+    return minute, minute + EXACT

@@ -1,0 +1,1 @@
+"""Reasoning that every language needs, and that names no word of any."""
