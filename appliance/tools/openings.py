@@ -27,7 +27,8 @@ async def find_openings(
     booked = await scheduler.appointments(facts["patient"].id, now) if "patient" in facts else []
     moving: Visit | None = facts.get("appointment")
     busy = [visit for visit in booked if visit != moving]
-    kind = (facts.get("visit_type") or (moving.type if moving else "")).casefold()
+    asked: str = facts.get("visit_type", "")
+    kind = (asked or (moving.type if moving else "")).casefold()
     declined = {visit.start for visit in facts.get("declined", ())}
 
     def real(moment: datetime) -> float:
@@ -39,7 +40,8 @@ async def find_openings(
             real(visit.start) < real(slot.end) and real(slot.start) < real(visit.end) for visit in busy
         )
         is_open = slot.start.date() not in site.calendar.holidays
-        fits = not slot.type or kind in ("", slot.type.casefold())  # a slot of no type takes any visit
+        # Staff often give an appointment a type that no slot has, and it must still be movable.
+        fits = kind in ("", slot.type.casefold()) or not (asked or slot.type)
         return is_open and not clash and fits and site.may_book(slot, now)
 
     async def first_day(start: datetime, end: datetime, wanted: Callable[[Visit], bool]) -> list[Visit]:

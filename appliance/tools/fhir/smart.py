@@ -46,7 +46,7 @@ class Tokens:
 
     async def _fetch(self) -> _Grant:
         fhir = self._fhir
-        self._token_url = url = self._token_url or await self._discover()
+        url = self._token_url or await self._discover()
         claims = {
             "iss": fhir.client_id,
             "sub": fhir.client_id,
@@ -63,6 +63,7 @@ class Tokens:
         answer = await self._outbound.request(
             "POST", url, headers={"accept": "application/json"}, data=form, timeout=fhir.timeout_seconds
         )
+        self._token_url = url  # only now, so that one which cannot be reached is asked for again
         try:
             return _Grant.model_validate_json(answer.content)
         except ValidationError:
