@@ -4,6 +4,9 @@ import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
+
+from appliance.site.spellings import read_time
 
 ALWAYS = "always"
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -39,6 +42,44 @@ def read_span(text: str) -> Span:
         if start != end and start < timedelta(days=1) >= end:
             return start, end if end > start else end + timedelta(days=1)
     raise ValueError(f"{text.strip()!r} is not a span of hours; write it like 08:00-17:00")
+
+
+def read_typed_spans(text: str) -> tuple[Span, ...]:
+    """One day's hours as people type them: "8am - 12:30 pm, 13:30 to 17:00", "closed" or nothing."""
+    if text.strip().lower() in ("", "closed"):
+        return ()
+    spans = []
+    for span in re.split(r"[,;]| and ", text):
+        ends = [end.strip() for end in re.split(r"[-\u2013\u2014~]| to ", span)]
+        if len(ends) != 2:
+            raise ValueError(f"{span.strip()!r} is not a span of hours; write it like 08:00-17:00")
+        spans.append(read_span("-".join(map(_clock, ends))))
+    return tuple(sorted(spans))
+
+
+def _clock(text: str) -> str:
+    try:
+        return text if text == "24:00" else f"{read_time(text):%H:%M}"
+    except ValueError as error:
+        raise ValueError(f"{text!r} {error}") from None
+
+
+def write_spans(spans: tuple[Span, ...]) -> str:
+    def clock(moment: timedelta) -> str:
+        hours, minutes = divmod(moment // timedelta(minutes=1), 60)
+        return f"{hours - 24 if moment > timedelta(days=1) else hours:02}:{minutes:02}"
+
+    return ", ".join(f"{clock(start)}-{clock(end)}" for start, end in spans)
+
+
+def write_week(week: Week) -> dict[str, str]:
+    """As `read_week` takes it, with like days in one range."""
+    written = {}
+    for spans, group in groupby(zip(DAYS, week, strict=True), lambda day: day[1]):
+        days = [day for day, _ in group]
+        if spans:
+            written[f"{days[0]}-{days[-1]}" if days[1:] else days[0]] = write_spans(spans)
+    return written
 
 
 @dataclass(frozen=True)

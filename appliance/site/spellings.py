@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 
 OLDEST = 115  # years
+ORDER_OPTIONS = "add --day-first or --month-first"
 _NUMERIC = re.compile(r"(\d{1,2})([./ -]) ?(\d{1,2})\2 ?(\d{4}|\d\d)\.?")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[./ -] ?(\d{1,2})[./ -] ?(\d{1,2})\.?|(\d\d)(\d\d))")
 _WITH_TIME = re.compile(
@@ -38,9 +39,7 @@ class Dates:
                 cause = (
                     "the file mixes day-first and month-first dates" if self._mixed else "it reads two ways"
                 )
-                raise ValueError(
-                    f"is ambiguous: {cause}; add --day-first or --month-first, or write YYYY-MM-DD"
-                )
+                raise ValueError(f"is ambiguous: {cause}; {ORDER_OPTIONS}, or write YYYY-MM-DD")
             if self._day_first:
                 month, day = day, month
         else:

@@ -1,4 +1,4 @@
-"""Reads a CSV or XLSX table as people save them, into rows of text."""
+"""Reads a CSV or XLSX table as people save them, into rows of text, and writes one as CSV."""
 
 import csv
 import io
@@ -6,12 +6,14 @@ import re
 import unicodedata
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PosixPath
+from typing import Any, Self
 from xml.etree.ElementTree import ParseError
 
 from appliance.errors import Problem
@@ -20,11 +22,44 @@ from appliance.site.faults import Faults
 MOST_BYTES = 50_000_000
 MOST_UNPACKED_BYTES = 500_000_000
 MOST_ROWS = 500_000
+MOST_COLUMNS = 500
 HEADER_WITHIN = 30  # rows
 SEPARATORS = ",;\t|"
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|#+)")
+# openpyxl has no error of its own for a broken part.
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ParseError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+# What a spreadsheet would run, or strip of its zeros. An apostrophe in front keeps it text.
+_FRAGILE = re.compile(r"'*(\s*[=+@-]|0\d+$)")
 
 Cells = tuple[int, list[str]]  # with the row's number in the file
+Rows = Sequence[Sequence[object]]  # the header first
+
+
+class InMemory(PosixPath):
+    """A file that has a name and content, and is on no disk."""
+
+    content: bytes
+
+    @classmethod
+    def holding(cls, content: bytes, name: str) -> Self:
+        file = cls(name)
+        file.content = content
+        return file
+
+    def exists(self, **_: Any) -> bool:
+        return True
+
+    def open(self, *_: Any, **__: Any) -> Any:
+        return io.BytesIO(self.content)
 
 
 @dataclass(frozen=True)
@@ -35,11 +70,12 @@ class Columns:
     optional: Mapping[str, Sequence[str]]
 
     def named(self, heading: str) -> str | None:
-        key = _squeeze(heading)
-        for name, others in {**self.required, **self.optional}.items():
-            if key in map(_squeeze, (name, *others)):
-                return name
-        return None
+        return self._by_heading.get(_squeeze(heading))
+
+    @cached_property
+    def _by_heading(self) -> dict[str, str]:
+        columns = {**self.required, **self.optional}
+        return {_squeeze(heading): name for name, others in columns.items() for heading in (name, *others)}
 
     def missing_from(self, cells: list[str]) -> list[str]:
         found = set(map(self.named, cells))
@@ -50,6 +86,7 @@ class Columns:
 class Row:
     line: int
     cells: Mapping[str, str]
+    whole: list[str]  # a cell under each heading, whether or not it is used
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -58,6 +95,7 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     path: Path
+    header: list[str]
     rows: list[Row]
     ignored: list[str]  # headings that name no column
     faults: Faults
@@ -69,18 +107,26 @@ class Table:
 def read_table(path: Path, columns: Columns, faults: Faults) -> Table:
     """Raises Problem if the file cannot be read at all. Faults in single rows are collected."""
     try:
-        if path.stat().st_size > MOST_BYTES:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+        if len(content) > MOST_BYTES:
             raise Problem(f"{path} is over {MOST_BYTES // 10**6} MB; split it into smaller files.")
         if path.suffix.lower() in (".xls", ".ods", ".numbers"):
             raise Problem(f"{path} is in a format that cannot be read; save it as XLSX or CSV UTF-8.")
         is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-        return _table(path, (_sheet if is_workbook else _csv)(path, columns), columns, faults)
+        return _table(path, (_workbook if is_workbook else _csv)(path, content, columns), columns, faults)
     except OSError as error:
         raise Problem(f"{path}: {error.strerror or 'not a workbook'}; name a CSV or XLSX file.") from None
     except UnicodeDecodeError:
         raise Problem(f"{path} is not UTF-8 text; save it as CSV UTF-8 or as XLSX.") from None
-    except (zipfile.BadZipFile, KeyError, ParseError):
-        raise Problem(f"{path} is damaged or has a password; save it again as plain XLSX.") from None
+
+
+def as_csv(rows: Rows) -> bytes:
+    """Safe to open in a spreadsheet, and read back unchanged by `read_table`."""
+    text = io.StringIO()
+    cells = (map(str, row) for row in rows)
+    csv.writer(text).writerows([f"'{c}" if _FRAGILE.match(c) else c for c in row] for row in cells)
+    return text.getvalue().encode("utf-8-sig")  # Excel needs the mark
 
 
 def _table(path: Path, lines: Iterator[Cells], columns: Columns, faults: Faults) -> Table:
@@ -98,13 +144,17 @@ def _table(path: Path, lines: Iterator[Cells], columns: Columns, faults: Faults)
     names = [columns.named(heading) for heading in header]
     if twice := next((name for name in names if name and names.count(name) > 1), None):
         raise Problem(f"{path}:{line}: two columns give the {twice}; remove or rename one.")
-    table = Table(path, [], [h for h, name in zip(header, names, strict=True) if h and not name], faults)
+    if len(header) > MOST_COLUMNS:
+        raise Problem(f"{path} has over {MOST_COLUMNS} columns; remove those that are not needed.")
+    ignored = [heading for heading, name in zip(header, names, strict=True) if heading and not name]
+    table = Table(path, header, [], ignored, faults)
     for line, cells in lines:
         if line > MOST_ROWS and any(cells):
             raise Problem(f"{path} has over {MOST_ROWS:,} rows; split it into smaller files.")
         if not any(cells) or cells == header:
             continue
-        row = Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+        whole = cells[: len(header)] + [""] * (len(header) - len(cells))
+        row = Row(line, {name: cell for name, cell in zip(names, whole, strict=True) if name}, whole)
         broken = [name for name, cell in row.cells.items() if _SPREADSHEET_ERROR.fullmatch(cell)]
         empty = [name for name in columns.required if not row[name]]
         if any(cells[len(header) :]):
@@ -118,8 +168,8 @@ def _table(path: Path, lines: Iterator[Cells], columns: Columns, faults: Faults)
     return table
 
 
-def _csv(path: Path, columns: Columns) -> Iterator[Cells]:
-    text = path.read_bytes().decode("utf-8-sig")
+def _csv(path: Path, content: bytes, columns: Columns) -> Iterator[Cells]:
+    text = content.decode("utf-8-sig")
 
     def split(separator: str, strict: bool) -> Iterator[Cells]:
         reader = csv.reader(
@@ -137,10 +187,17 @@ def _csv(path: Path, columns: Columns) -> Iterator[Cells]:
     return split(min(SEPARATORS, key=lambda each: _fewest_missing(split(each, False), columns)), True)
 
 
-def _sheet(path: Path, columns: Columns) -> Iterator[Cells]:
+def _workbook(path: Path, content: bytes, columns: Columns) -> Iterator[Cells]:
+    try:
+        return _sheet(path, io.BytesIO(content), columns)
+    except _DAMAGE:
+        raise Problem(f"{path} is damaged or has a password; save it again as plain XLSX.") from None
+
+
+def _sheet(path: Path, file: io.BytesIO, columns: Columns) -> Iterator[Cells]:
     import openpyxl  # slow to import, and a call never needs it
 
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(file) as archive:
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise Problem(f"{path} unpacks to over {MOST_UNPACKED_BYTES // 10**6} MB; save it as CSV UTF-8.")
 
@@ -148,7 +205,7 @@ def _sheet(path: Path, columns: Columns) -> Iterator[Cells]:
         sheet.reset_dimensions()  # some programs record the size wrongly
         return enumerate(([_cell(cell) for cell in row] for row in sheet.iter_rows()), 1)
 
-    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
         sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
         missing = [_fewest_missing(rows(sheet), columns) for sheet in sheets]
@@ -174,6 +231,8 @@ def _cell(cell: Any) -> str:
 
 def _text(cell: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", cell).split())
+    if text.startswith("'") and _FRAGILE.match(text):
+        return text[1:]
     # ="0142" is how some programs keep a spreadsheet from dropping zeros.
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 

@@ -1,13 +1,23 @@
+import csv
+import errno
+import os
 from datetime import date, datetime, time
 
 import openpyxl
 import pytest
+import yaml
+from hypothesis import given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
 
 from appliance.errors import Problem
 from appliance.records.database import open_database
-from appliance.site import tables
-from appliance.site.importing import prepare
+from appliance.site import round_trip, tables
+from appliance.site.faults import Faults
+from appliance.site.hours import read_typed_spans, read_week, write_week
+from appliance.site.importing import COLUMNS, export, prepare
 from appliance.site.loading import load_site
+from appliance.site.settings import DEMO_SITE
 from tests.dialogue.phone import MARIA, Hospital, copy_demo
 
 PATIENTS = (
@@ -97,6 +107,10 @@ def test_a_session_is_cut_into_slots(read, saved):
         ("patients", PATIENTS.replace("phone", "fax"), ":1: no column is headed phone"),
         ("patients", PATIENTS.encode("cp1252"), "not UTF-8 text; save it as CSV UTF-8"),
         ("patients", "id,name,birth_date,phone\n", "a header and no rows"),
+        ("hours", "name,days,hours\nclinic,someday,08:00-17:00", ":2: 'someday' is not a day"),
+        ("hours", "name,days,hours\nclinic,mon,8:00-5:00", ":2: '5:00' may be morning or afternoon"),
+        ("hours", "name,days,hours\nclinic,mon,08:00-17:00", "no hours named 'extended'"),
+        ("holidays", "date\n1/2/2031", ":2: date '1/2/2031' is ambiguous"),
         ("schedules", SCHEDULE + "dermatology,patel,2027-01-14,13:45,14:15,30", ":3: this overlaps line 2"),
         ("schedules", SCHEDULE.replace("01-14,13:00", "03-14,02:30"), ":2: start '02:30' is skipped"),
         ("schedules", SCHEDULE.replace("14:00", "12:00"), ":2: the end is not after the start"),
@@ -156,9 +170,75 @@ def test_a_directory_is_replaced_only_if_the_whole_site_still_holds(settings, tm
     assert (site / "directory.csv.old").read_text() == before
 
 
-def test_the_demos_own_files_are_never_replaced(read):
-    with pytest.raises(Problem, match="wardphone init"):
-        read("answers", "topic,answer\nwifi,It is free.").save()
+def test_an_import_into_the_demo_goes_to_a_copy(settings, read):
+    packaged = (DEMO_SITE / "answers.csv").read_bytes()
+    read("answers", "topic,answer,approved by\nwifi,It is free.,Facilities").save()
+    assert list(load_site(settings.site_folder).answers) == [("wifi", "")]
+    assert b"It is free.,Facilities" in export(settings, "answers")
+    assert (DEMO_SITE / "answers.csv").read_bytes() == packaged
+
+
+def test_a_write_that_fails_leaves_the_file_whole(settings, read, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    pending = read("answers", "topic,answer\nwifi,It is free.")
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(Problem, match=r"Nothing was saved.*No space"):
+        pending.save()
+    assert (settings.site_folder / "answers.csv").read_bytes() == (DEMO_SITE / "answers.csv").read_bytes()
+    assert not list(settings.site_folder.glob(".*"))
+
+
+def test_each_export_imports_back_unchanged(settings, read):
+    read("holidays", "Date,Name\n24 Dec 2031,Christmas Eve").save()
+    for what in ("directory", "answers", "hours", "holidays"):
+        exported = export(settings, what)
+        pending = read(what, exported)
+        assert pending.changes == {"added": [], "changed": [], "removed": []}
+        pending.save()
+        assert export(settings, what) == exported
+    assert load_site(settings.site_folder).profile.holidays.extra == (date(2031, 12, 24),)
+
+
+@given(
+    st.lists(st.text("'=+-@\"0,;a ", min_size=1).map(lambda text: " ".join(text.split()) or "a"), min_size=1)
+)
+def test_any_text_is_safe_in_a_spreadsheet_and_reads_back(texts):
+    content = tables.as_csv([("topic", "answer"), *(("x", text) for text in texts)])
+    assert not any(row[1].startswith(tuple("=+-@")) for row in csv.reader(content.decode().splitlines()))
+    table = tables.read_table(tables.InMemory.holding(content, "a.csv"), COLUMNS["answers"], Faults())
+    assert [row["answer"] for row in table.rows] == texts
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'name,days,hours\nclinic,mon-fri,"08:00-12:00, 13:00-17:00"\nextended,sun,20:00-06:00',
+        "Set;Day;Opens;Closes\nclinic;Monday to Friday;1 PM;5 PM\nClinic;Mon, Tues, Wed-Fri;8:00;12:00\n"
+        "clinic;Saturday;closed;\nextended;Sundays;8pm;6am",
+    ],
+)
+def test_hours_read_the_same_however_they_were_written(read, saved):
+    expected = [("clinic", "mon-fri", "08:00-12:00, 13:00-17:00"), ("extended", "sun", "20:00-06:00")]
+    assert read("hours", saved).rows[1:] == expected
+
+
+SPANS = st.lists(st.sampled_from(["00:00-24:00", "08:00-12:30", "13:00-17:00", "20:00-06:00"]), max_size=2)
+WEEKS = st.tuples(*[SPANS.map(lambda spans: read_typed_spans(", ".join(spans)))] * 7).filter(any)
+
+
+@hypothesis_settings(max_examples=25)
+@given(st.dictionaries(st.sampled_from(["clinic", "nights", "no", "0142"]), WEEKS, min_size=1))
+def test_any_hours_are_written_to_yaml_between_its_comments(weeks):
+    before, after = "# One.\ncrisis_line: +1555  # Two.\n", "\n# Three.\nemergency_number: 000\n"
+    hours = {name: write_week(week) for name, week in weeks.items()}
+    wanted = {"crisis_line": "+1555", "hours": hours, "emergency_number": "000"}
+    text = round_trip.rewrite(f"{before}hours:\n  clinic:\n    mon-fri: 08:00-17:00\n{after}", wanted)
+    assert text.startswith(before) and text.endswith(after)
+    assert {
+        name: read_week(days) for name, days in yaml.load(text, yaml.BaseLoader)["hours"].items()
+    } == weeks
 
 
 def test_what_is_imported_is_what_a_caller_gets(tmp_path):

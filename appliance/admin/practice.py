@@ -1,0 +1,98 @@
+"""The test chat's stand-ins: tools that change nothing, and an LLM that is loaded only while it is needed."""
+
+import asyncio
+import gc
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from typing import Any
+
+from appliance.dialogue.facts import Patient, Visit
+from appliance.dialogue.moves import ToolCall, ToolResult
+from appliance.languages import Language
+from appliance.site.faults import Faults
+from appliance.site.model import Site
+from appliance.site.rosters import PATIENTS, read_patients
+from appliance.site.settings import DEMO_SITE, Settings
+from appliance.site.tables import read_table
+from appliance.tools.toolbox import Toolbox
+from models.llm import Answer, Llm, Question
+
+LLM_IDLE = 300  # seconds
+
+
+@cache
+def fictional_patients() -> list[Patient]:
+    return read_patients(read_table(DEMO_SITE / "patients.csv", PATIENTS, Faults()), date.today())
+
+
+class PracticeTools(Toolbox):
+    """Runs no write, and knows only fictional patients, since its checks of identity count no tries."""
+
+    def __init__(self, real: Toolbox, site: Site, language: Language, diary: dict[str, list[Visit]]) -> None:
+        self._real, self._site, self._language, self._diary = real, site, language, diary
+
+    async def run(self, call: str, tool: ToolCall) -> ToolResult:
+        facts = tool.arguments
+        if tool.kind == "write":
+            return self._pretend(tool.name, facts)
+        if tool.name == "verify_identity":
+            patient = next((each for each in fictional_patients() if self._matches(each, facts)), None)
+            return ToolResult("verified", {"patient": patient}) if patient else ToolResult("no_match")
+        if tool.name == "find_appointments":
+            booked = tuple(sorted(self._diary.get(facts["patient"].id, []), key=lambda visit: visit.start))
+            return ToolResult("found", {"appointments": booked}) if booked else ToolResult("none")
+        if tool.name == "find_openings":  # the real scheduler has never heard of this patient
+            tool = replace(
+                tool, arguments={name: value for name, value in facts.items() if name != "patient"}
+            )
+        return await self._real.run(call, tool)
+
+    def _matches(self, patient: Patient, claim: Mapping[str, Any]) -> bool:
+        known = patient.birth_date == claim["birth_date"] and patient.phone.endswith(
+            str(claim["phone_ending"])
+        )
+        return known and self._language.names_match(claim["name"], patient.name)
+
+    def _pretend(self, name: str, facts: Mapping[str, Any]) -> ToolResult:
+        tool = self._site.tools[name]
+        if tool.scheduling:
+            booked = self._diary.setdefault(facts["patient"].id, [])
+            if "appointment" in tool.needs and facts["appointment"] in booked:
+                booked.remove(facts["appointment"])
+            if "slot" in tool.needs:
+                booked.append(facts["slot"])
+        return ToolResult(tool.outcomes[0])
+
+
+class LlmOnDemand:
+    """Loads, asks and frees the model on one thread of its own."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._thread = ThreadPoolExecutor(1, "llm")
+        self._llm: Llm | None = None
+        self._idle: asyncio.TimerHandle | None = None
+
+    async def ask(self, language: Language, question: Question) -> Answer:
+        loop = asyncio.get_running_loop()
+        try:
+            return await loop.run_in_executor(self._thread, self._answer, language, question)
+        finally:
+            if self._idle:
+                self._idle.cancel()
+            self._idle = loop.call_later(LLM_IDLE, self._thread.submit, self._free)
+
+    def _answer(self, language: Language, question: Question) -> Answer:
+        from appliance.inference.loading import load_llm  # slow to import, and most panels never chat
+
+        self._llm = self._llm or load_llm(self._settings, language)
+        answer = self._llm.answer(question)
+        assert answer, "nothing aborts it"
+        return answer
+
+    def _free(self) -> None:
+        self._llm = None
+        gc.collect()  # its callbacks refer back to it

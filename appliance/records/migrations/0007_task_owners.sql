@@ -1,0 +1,3 @@
+ALTER TABLE tasks ADD COLUMN owner TEXT NOT NULL DEFAULT '';
+ALTER TABLE tasks ADD COLUMN note TEXT NOT NULL DEFAULT '';
+CREATE INDEX tasks_by_state ON tasks (done, id);
