@@ -49,14 +49,14 @@ class Guarded:
     def __init__(self, route: APIRoute) -> None:
         rules = [each.call for each in route.dependant.dependencies if isinstance(each.call, Rule)]
         self.rule = rules[-1] if rules else Rule()  # a route's own comes after its router's
-        self._app = route.app
+        self._app, self._path = route.app, route.path
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         visit: Visit = scope["state"]["visit"]
         if visit.user.role not in self.rule.roles:
             if visit.user is ANONYMOUS:
                 raise HTTPException(401)
-            await visit.audit("access.refused", f"{scope['method']} {scope['path']}")
+            await visit.audit("access.refused", f"{scope['method']} {self._path}")
             raise HTTPException(403, _("Your role does not allow this; ask an admin if you need it."))
         if scope["method"] not in READS:
             body = await self._body(Request(scope, receive))

@@ -18,7 +18,7 @@ from appliance.site.settings import Settings
 
 
 def run(settings: Settings, _sockets: Path, stopping: Event) -> None:
-    listener = _listen(settings.admin)
+    listener = listen(settings.admin)
     server = create_server(settings)
     os.nice(15)  # threads inherit it, so none may have started yet
 
@@ -47,13 +47,15 @@ def create_server(settings: Settings) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def _listen(admin: Admin) -> socket.socket:
+def listen(admin: Admin) -> socket.socket:
     family = socket.AF_INET if admin.address.version == 4 else socket.AF_INET6
     try:
-        return socket.create_server((str(admin.address), admin.port), family=family)
+        listener = socket.create_server((str(admin.address), admin.port), family=family)
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
         cure = "stop what holds it, or choose another with --admin-port"
         if error.errno == errno.EADDRNOTAVAIL:
             cure = "set admin.address to one of this machine's"
         raise Problem(f"TCP port {admin.port}: {cause}; {cure}.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
+    return listener

@@ -21,7 +21,7 @@ from appliance.site.settings import Settings
 
 HEAD_FILE = "audit.head"
 HEAD_LOST = "audit.head_lost"
-LONGEST_SUBJECT = 500
+LONGEST_SUBJECT = 2000
 SHOWN = ("id", "at", "who", "source", "action", "subject", "seal")
 _SEALED = ("id", "at", "who", "source", "action", "subject_digest", "blanked")
 

@@ -73,7 +73,7 @@ class _Finder:
 
     def find(self, name: str) -> dict[str, Rows]:
         def details(row: Any) -> Iterable[str]:
-            return map(str, json.loads(row["details"]).values())
+            return map(str, (*json.loads(row["details"]).values(), dict(row).get("note", "")))
 
         writes = self._matching("writes", name, details)
         own = self._patient or None

@@ -19,6 +19,8 @@ from appliance.records.spreadsheet import safe_csv
 
 WAL_WITHIN = 10  # seconds
 _KEYS = {"tasks": "id", "writes": "key", "identity_checks": "id", "appointments": "id", "patients": "id"}
+# Audited actions that may name a patient. Erasure cannot be used to hide any other, such as adding a user.
+_ERASABLE = ("patient.find", "patient.export", "call", "recording", "task", "diary")
 _INTERNAL = ("details", "payload", "sent", "owner", "awaited")
 
 
@@ -77,16 +79,21 @@ def erase(database: Database, log: AuditLog, actor: Actor, person: Person, count
 def _entries_about(database: Database, person: Person, dossier: Dossier) -> list[int]:
     """The audit entries whose subjects name the person."""
     patients = dossier.tables["patients"]
-    names = [person.patient, person.name, *(row["name"] for row in patients)]
-    numbers = [person.phone, *(row["phone"] for row in patients)]
-    endings = [re.sub(r"\D", "", number)[-WHOLE_NUMBER:] for number in numbers]
-    return [
-        number
-        for number, subject in database.execute("SELECT id, subject FROM audit WHERE subject != ''")
-        if any(mentions(subject, name) for name in names if name)
-        or any(
-            len(ending) == WHOLE_NUMBER and ending in re.sub(r"[\s().-]", "", subject) for ending in endings
+    names = [name for name in (person.name, *(row["name"] for row in patients)) if name]
+    numbers = [re.sub(r"\D", "", number) for number in (person.phone, *(row["phone"] for row in patients))]
+    endings = [number[-WHOLE_NUMBER:] for number in numbers if len(number) >= WHOLE_NUMBER]
+
+    def names_them(action: str, subject: str) -> bool:
+        by_id = person.patient and not action.startswith("task")  # a task's number may equal a patient's id
+        return (
+            bool(by_id and f" {person.patient} " in f" {subject} ")
+            or any(mentions(subject, name) for name in names)
+            or any(ending in re.sub(r"[().-]", "", subject) for ending in endings)
         )
+
+    rows = database.execute("SELECT id, action, subject FROM audit WHERE subject != ''")
+    return [
+        id for id, action, subject in rows if action.startswith(_ERASABLE) and names_them(action, subject)
     ]
 
 

@@ -1,20 +1,10 @@
-"""CSV that a spreadsheet shows as it is."""
+"""Rows of the database as CSV that a spreadsheet will not run."""
 
-import csv
-import io
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+
+from appliance.site.tables import as_csv
 
 
 def safe_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, quoting=csv.QUOTE_ALL)  # some split at semicolons, unless they are quoted
-    writer.writerow(columns)
-    writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
-    return text.getvalue().encode("utf-8-sig", "replace")  # Excel needs the mark
-
-
-def _as_text(value: object) -> str:
-    text = "" if value is None else str(value).replace("\0", "")
-    formula = unicodedata.normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{text}" if formula or text.startswith(("\t", "\r", "\n")) else text
+    cells = (["" if row.get(column) is None else row[column] for column in columns] for row in rows)
+    return as_csv([columns, *cells])

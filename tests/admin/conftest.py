@@ -1,7 +1,6 @@
 """The real panel on a loopback port, with no models and no calls."""
 
 import shutil
-import socket
 import threading
 import time
 from contextlib import ExitStack, contextmanager
@@ -10,7 +9,7 @@ from functools import cache
 import httpx
 import pytest
 
-from appliance.admin.process import create_server
+from appliance.admin.process import create_server, listen
 from appliance.records import sessions, users
 from appliance.records.database import open_database
 
@@ -61,13 +60,15 @@ class RunningPanel:
 
     def audited(self):
         """Each entry of the audit log as (who, action, subject)."""
-        return [tuple(row) for row in self.database.execute("SELECT who, action, subject FROM audit")]
+        return [
+            tuple(row) for row in self.database.execute("SELECT who, action, subject FROM audit ORDER BY id")
+        ]
 
 
 @contextmanager
 def running(settings, with_users=True):
     server = create_server(settings)
-    with socket.create_server(("127.0.0.1", 0)) as listener, ExitStack() as stack:
+    with listen(settings.admin.model_copy(update={"port": 0})) as listener, ExitStack() as stack:
         url = f"http{'s' if settings.admin.tls_key else ''}://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
