@@ -15,7 +15,8 @@ from appliance import events as e
 from appliance.records.database import Database, transaction
 from appliance.review import figures
 from appliance.review.figures import Spread
-from appliance.review.flags import Flag
+from appliance.review.flags import Flag, flags_of
+from appliance.review.story import Story
 from appliance.review.stream import as_data, from_data
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -59,10 +60,10 @@ def moment_of(time: datetime) -> int:
 
 
 def save_call(database: Database, call: FinishedCall) -> None:
-    events = call.events
-    seconds = round(max((event.at for event in events), default=0.0), 2)
-    row = (call.id, call.started.isoformat(), call.dialled, call.caller, seconds, figures.outcome(events))
-    reviewed = 0, _packed(figures.gaps(events)), _packed(figures.stops(events))
+    events, story = call.events, Story(call.events, call.frames)
+    seconds = round(story.end, 2)
+    row = (call.id, call.started.isoformat(), call.dialled, call.caller, seconds, figures.outcome(story))
+    reviewed = int(flags_of(story)), _packed(figures.gaps(story)), _packed(figures.stops(story))
     details = zlib.compress(json.dumps(as_data(events)).encode()), zlib.compress(call.frames)
     said = "\n".join(event.text for event in events if isinstance(event, e.Commit))
     heard = "\n".join(event.heard for event in events if isinstance(event, e.Said))
@@ -109,6 +110,16 @@ def search_calls(database: Database, search: Search, limit: int = 100) -> list[d
     return [_summary(row) for row in database.execute(query, values)]
 
 
+def first_words(database: Database, calls: Iterable[str]) -> dict[str, str]:
+    """Each caller's first turn, by the call's id."""
+    query = (
+        "SELECT id, call_words.caller FROM calls CROSS JOIN call_words ON call_words.rowid = moment "
+        "WHERE id IN (SELECT value FROM json_each(?))"
+    )
+    rows = database.execute(query, (json.dumps(list(calls)),))
+    return {id: (said or "").strip().partition("\n")[0] for id, said in rows}
+
+
 def call_summary(database: Database, call: str) -> dict[str, Any] | None:
     row = database.execute(f"SELECT {_SUMMARY} FROM calls WHERE id = ?", (call,)).fetchone()
     return _summary(row) if row else None
@@ -147,7 +158,8 @@ def summary(database: Database, since: datetime | None = None) -> Summary:
 
 def flag_counts(database: Database, since: datetime | None = None) -> dict[str, int]:
     rows = database.execute(
-        "SELECT flags, count(*) FROM calls INDEXED BY calls_flagged WHERE flags > 0 AND moment >= ? GROUP BY 1",
+        "SELECT flags, count(*) FROM calls INDEXED BY calls_flagged "
+        "WHERE flags > 0 AND moment >= ? GROUP BY flags",
         (moment_of(since) if since else 0,),
     ).fetchall()
     return {str(flag.name): sum(count for flags, count in rows if flags & flag) for flag in Flag}

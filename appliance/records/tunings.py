@@ -7,6 +7,8 @@ from appliance.errors import Problem
 from appliance.records.database import Database, transaction
 from appliance.site.tuning import Tuning
 
+LONGEST_NOTE = 200
+
 
 class StaleTuning(Problem):
     """Someone else saved first."""

@@ -1,12 +1,17 @@
-"""A call's outcome, gaps and stop times."""
+"""A call's outcome, gaps and stop times, and where each gap went."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from appliance import events as e
+from appliance.review.frames import Frames, frame_at
+from appliance.review.story import EPSILON, Reply, Story
+from appliance.turns.speech import FRAME, SOUNDING
+
+LEAD_FRAMES = 15  # a soft first consonant can come this long before the VAD notices
+ABOVE_QUIET = 10.0  # dB
 
 
 @dataclass(frozen=True)
@@ -30,32 +35,74 @@ def spread(seconds: ArrayLike) -> Spread | None:
     return Spread(values.size, *(round(float(figure), 3) for figure in figures))
 
 
-def outcome(events: Sequence[e.Event]) -> str:
+def outcome(story: Story) -> str:
     """The last thing that was done for the caller. With none, we said goodbye or they left."""
-    actions = [event.action for event in events if isinstance(event, e.Acted)]
-    return next(
-        (action for action in reversed(actions) if action != "hangup"), "hangup" if actions else "left"
-    )
+    actions = [event.action for event in story.events if isinstance(event, e.Acted)]
+    return next((x for x in reversed(actions) if x != "hangup"), "hangup" if actions else "left")
 
 
-def gaps(events: Sequence[e.Event]) -> list[float]:
-    found, ended, turns = [], 0.0, {}
-    for event in events:
-        if isinstance(event, e.SpeechEnded) and event.voiced:
-            ended = event.end
-        elif isinstance(event, e.Commit) and event.kind == "speech":
-            turns[event.reply] = ended
-        elif isinstance(event, e.ReplyStarted) and event.reply in turns:
-            found.append(event.at - turns[event.reply])
+def gaps(story: Story) -> list[float]:
+    """From the caller's last sound to the agent's first, for each spoken turn."""
+    return [reply.gap for reply in story.replies if reply.gap is not None]
+
+
+def stops(story: Story) -> list[float]:
+    """From the caller's first sound to the agent's last, each time that a voice stopped it."""
+    found = []
+    for reply in story.replies:
+        silences = [pause.start for pause in reply.pauses]
+        if reply.dropped not in ("", "key") and reply.ended and all(pause.resumed for pause in reply.pauses):
+            silences.append(reply.ended)  # the reflex was not listening, so words stopped it
+        since = reply.started if reply.started is not None else np.inf
+        over = [x for x in story.sounds if x.start >= since and x.peak and not x.over_notice]
+        stopped_by = {
+            max((x.start for x in over if x.start <= at), default=-1): at for at in reversed(silences)
+        }
+        ends = {sound.start: sound.end for sound in over}
+        found += [
+            max(at - _first_sound(story.frames, onset), FRAME)
+            for onset, at in reversed(stopped_by.items())
+            if onset in ends and (at == reply.ended or at <= ends[onset] + FRAME + EPSILON)
+        ]
     return found
 
 
-def stops(events: Sequence[e.Event]) -> list[float]:
-    found, onset = [], None
-    for event in events:
-        if isinstance(event, e.SpeechStarted):
-            onset = event.at
-        elif isinstance(event, e.ReplyPaused) and onset is not None:
-            found.append(event.at - onset)
-            onset = None
-    return found
+def _first_sound(frames: Frames, onset: float) -> float:
+    noticed = first = frame_at(onset)
+    if not 0 < noticed <= len(frames):
+        return onset
+    quiet = frames.level[max(0, noticed - 2 * LEAD_FRAMES) : noticed].min()
+    floor = max(SOUNDING, quiet + ABOVE_QUIET)
+    while (
+        first > max(0, noticed - LEAD_FRAMES)
+        and frames.level[first - 1] > floor
+        and not frames.echo[first - 1]
+    ):
+        first -= 1
+    return first * FRAME
+
+
+def stages(story: Story, reply: Reply) -> dict[str, float]:
+    """The parts of a gap, in order. Work that was done during the wait costs nothing, so is not shown."""
+    if reply.gap is None or reply.started is None or not reply.turn:
+        return {}
+    tools = [errand.ended.at if errand.ended else story.end for errand in story.errands.values()
+        if reply.prepared <= errand.began.at < reply.started]  # fmt: skip
+    ends = {
+        "recognition": min(reply.turn.words.at, reply.committed),
+        "waiting": reply.committed,
+        "understanding": last_before_start(reply, e.LlmAnswered),
+        "tool": max(tools, default=0.0),
+        "synthesis": last_before_start(reply, e.Synthesised),
+        "playout": reply.started,
+    }
+    parts, reached = {}, reply.caller_stopped
+    for stage, end in ends.items():
+        if (end := min(end, reply.started)) > reached + EPSILON:
+            parts[stage], reached = round(end - reached, 2), end
+    return parts
+
+
+def last_before_start(reply: Reply, kind: type[e.Event]) -> float:
+    start = reply.started if reply.started is not None else np.inf
+    return max((x.at for x in reply.events if isinstance(x, kind) and x.at <= start), default=0.0)
