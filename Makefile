@@ -33,12 +33,12 @@ bench: setup
 
 lock: .venv/installed
 	$(UV) pip compile -q --universal --python-version 3.11 --generate-hashes --no-header --no-annotate \
-		pyproject.toml --group dev -o requirements.lock
+		pyproject.toml --extra systemd --group dev -o requirements.lock
 
 .venv/installed: requirements.lock pyproject.toml
 	@echo "Installing a compiler and Python from Debian, uv into $(CACHE), and Python packages into .venv."
 	@echo "The first time, llama.cpp compiles for 3 to 10 minutes. After an interruption, run this again."
-	@$(APT) build-essential ca-certificates python3-dev python3-venv
+	@$(APT) build-essential ca-certificates libsystemd-dev pkg-config python3-dev python3-venv
 	@test -x $(UV) || { /usr/bin/python3 -m venv $(CACHE)/uv && $(CACHE)/uv/bin/pip install -q uv; }
 	@test -x $(BIN)/python || $(UV) venv --python /usr/bin/python3 .venv
 	@# uv compiles again whenever an index's answer has aged, so keep the built wheel ourselves.
