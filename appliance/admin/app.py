@@ -37,6 +37,8 @@ async def _explain(request: Request, error: Exception) -> Response:
         return visit.refusal(400, str(error))
     if visit.user is ANONYMOUS and error.status_code in (401, 404, 405):  # nor do they learn what exists
         return _ask_to_log_in(visit)
+    if error.status_code == 405 and request.method == "GET" and not visit.wants_json:
+        return visit.redirect("/")  # a form's result, opened again after logging in
     message = _("There is no such page; check the address.") if error.detail == "Not Found" else error.detail
     response = visit.refusal(error.status_code, message)
     response.headers.update(error.headers or {})

@@ -97,7 +97,8 @@ class Gate:
         request = visit.request
         scheme, _space, secret = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            visit.user = await visit.store.run(token_user, secret.strip()) or ANONYMOUS
+            holder = await visit.store.run(token_user, secret.strip())
+            visit.user = holder or ANONYMOUS
         elif cookie := request.cookies.get(cookie_name(request)):
             # Opening a page or changing something is activity. What a page fetches by itself is not.
             opened = request.headers.get("sec-fetch-mode", "navigate") == "navigate" and not visit.wants_json

@@ -19,8 +19,8 @@ from appliance.site.settings import Settings
 
 def run(settings: Settings, _sockets: Path, stopping: Event) -> None:
     listener = listen(settings.admin)
+    os.nice(15)
     server = create_server(settings)
-    os.nice(15)  # threads inherit it, so none may have started yet
 
     def stop() -> None:
         stopping.wait()
@@ -39,6 +39,7 @@ def create_server(settings: Settings) -> uvicorn.Server:
         log_level="error",
         access_log=False,  # an address may hold a search for a patient
         server_header=False,
+        proxy_headers=bool(settings.admin.names),  # from loopback only, and a proxy needs its name there
         ws="none",
         timeout_graceful_shutdown=2,
     )

@@ -96,9 +96,10 @@ def _describe(dossier: "Dossier") -> None:
     warnings = {
         "Appointments still to come, which erasing cancels": dossier.appointments_to_come,
         "Open staff tasks, which erasing removes": dossier.open_tasks,
-        "Other patients with this phone number, whose unverified calls may be among these": dossier.sharing,
         "Other calls and tasks that mention the name, which --name would add": dossier.mentions,
     }
     for warning, count in warnings.items():
         if count:
             print(f"{warning}: {count}")
+    if ids := ", ".join(row["id"] for row in dossier.others):
+        print(f"Patients with this number or name, whose unverified calls may be among these: {ids}")

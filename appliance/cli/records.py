@@ -17,7 +17,7 @@ def at_the_keyboard(settings: Settings) -> Actor:
     if os.geteuid() == 0 and (state / FILE_NAME).exists() and (owner := (state / FILE_NAME).stat().st_uid):
         raise Problem(f"Files made by root would lock the appliance out; run this with sudo -u '#{owner}'.")
     names = {user.pw_uid: user.pw_name for user in pwd.getpwall()}
-    name = os.environ.get("SUDO_USER") or names.get(os.getuid(), os.getuid())
+    name = os.environ.get("SUDO_USER") or names.get(os.getuid(), str(os.getuid()))
     return Actor(f"os:{name}", "command line")
 
 

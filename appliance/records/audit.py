@@ -20,6 +20,7 @@ from appliance.records.users import digest
 from appliance.site.settings import Settings
 
 HEAD_FILE = "audit.head"
+LOGIN_FAILED = "login.failed"
 HEAD_LOST = "audit.head_lost"
 LONGEST_SUBJECT = 2000
 SHOWN = ("id", "at", "who", "source", "action", "subject", "seal")
@@ -176,6 +177,12 @@ class AuditLog:
 def latest(database: Database, action: str) -> str | None:
     row = database.execute("SELECT at FROM audit WHERE action = ? ORDER BY id DESC", (action,)).fetchone()
     return str(row["at"]) if row else None
+
+
+def count_since(database: Database, action: str, since: datetime, source: str = "") -> int:
+    query = "SELECT count(*) FROM audit INDEXED BY audit_by_time WHERE at >= ? AND action = ? "
+    query += "AND ? IN ('', source)"
+    return int(database.execute(query, (since.isoformat(timespec="seconds"), action, source)).fetchone()[0])
 
 
 def distinct(database: Database, column: Literal["who", "action"]) -> list[str]:

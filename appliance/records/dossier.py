@@ -31,7 +31,7 @@ class Person:
 class Dossier:
     tables: dict[str, Rows]  # each row says what it was `matched_by`
     mentions: int  # other calls and tasks with the patient's name in them
-    sharing: int  # other patients with the same phone number
+    others: Rows  # the diary's other patients with this phone number or name
 
     @property
     def counts(self) -> dict[str, int]:
@@ -60,8 +60,8 @@ def find_dossier(database: Database, person: Person, country: str) -> Dossier:
     tables = finder.find(person.name)
     named = finder.find(patient[0]["name"]) if patient and not person.name else tables
     mentions = sum(row["matched_by"] == BY_NAME for table in ("calls", "tasks") for row in named[table])
-    sharing = [row for row in finder.patients_by_phone() if row["id"] != person.patient]
-    return Dossier(tables, 0 if person.name else mentions, len(sharing))
+    others = [row for row in finder.patients_like(person.name) if row["id"] != person.patient]
+    return Dossier(tables, 0 if person.name else mentions, others)
 
 
 class _Finder:
@@ -90,10 +90,14 @@ class _Finder:
             "patients": patients,
         }
 
-    def patients_by_phone(self) -> Rows:
-        query = "SELECT id, phone FROM patients WHERE substr(phone, -4) = ?"
+    def patients_like(self, name: str) -> Rows:
+        query = "SELECT * FROM patients WHERE substr(phone, -4) = ?"
         rows = [row for phone in self._phones for row in _rows(self._database, query, phone[-4:])]
-        return [row for row in rows if self._is_their_phone(row["phone"])]
+        found = [row for row in rows if self._is_their_phone(row["phone"])]
+        if name:
+            query = "SELECT * FROM patients WHERE name = ? COLLATE NOCASE"
+            found += _rows(self._database, query, " ".join(name.split()))
+        return list({row["id"]: row for row in found}.values())
 
     def _matching(self, table: str, name: str, texts_of: Callable[[Any], Iterable[str]]) -> Rows:
         found = []

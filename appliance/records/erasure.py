@@ -58,8 +58,9 @@ def erase(database: Database, log: AuditLog, actor: Actor, person: Person, count
         _not_empty(dossier)
     log.record(database, actor, "patient.erase", f"{_aliases(log, person)} ({_counts(dossier)})", entries)
     for call in dossier.tables["calls"]:
-        erase_calls(database, [call["id"]])  # one at a time, as a recording is large and calls must write
-        time.sleep(0.01)
+        started = time.monotonic()
+        erase_calls(database, [call["id"]])
+        time.sleep(time.monotonic() - started)  # a recording is large, and live calls must get to write
     with transaction(database):
         for table, key in _KEYS.items():
             rows = [(row[key],) for row in dossier.tables[table]]

@@ -1,9 +1,9 @@
-"""Deletes what has outlived its time, a little at once, so that a call never waits long to write."""
+"""Deletes what has outlived its time, in small batches, and between calls where it can."""
 
 import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -22,7 +22,7 @@ PURGED = "retention.purge"
 # In seconds.
 EVERY = 600
 REST = 0.15  # longer than a waiting writer sleeps between its tries
-REST_DURING_CALLS = 5
+LONGEST_WAIT = 60  # for calls to end
 # In rows.
 TRANSCRIPTS, ROWS = 20, 200
 
@@ -47,16 +47,25 @@ def purge(
 ) -> Counter[str]:
     """`rest` waits between batches, and returns true to stop. Returns how many of each kind went."""
     purged: Counter[str] = Counter()
-    for kind, count in _batches(database, settings.records, now):
-        purged[kind] += count
+    batches = _batches(database, settings.records, now)
+    while _wait_for_quiet(database, rest) and (batch := next(batches, None)):
+        purged[batch[0]] += batch[1]
         database.execute("PRAGMA wal_checkpoint(PASSIVE)")  # or the work would fall to a call's next write
-        if rest(REST_DURING_CALLS if read_health(database)[1].calls else REST):
-            break
     if purged:
         counts = ", ".join(f"{kind}: {count}" for kind, count in purged.items())
         AuditLog(settings).record(database, APPLIANCE, PURGED, counts)
     empty_wal(database)
     return purged
+
+
+def _wait_for_quiet(database: Database, rest: Callable[[float], bool]) -> bool:
+    """False when told to stop. A line that is never quiet still gets a batch now and then."""
+    for _ in range(round(LONGEST_WAIT / REST)):
+        if rest(REST):
+            return False
+        if not read_health(database)[1].calls:
+            break
+    return True
 
 
 def _batches(database: Database, keep: Records, now: datetime) -> Iterator[tuple[str, int]]:
@@ -92,7 +101,7 @@ def _batches(database: Database, keep: Records, now: datetime) -> Iterator[tuple
             yield kind, count
 
 
-def _delete_some(database: Database, table: str, condition: str, values: list[object]) -> int:
+def _delete_some(database: Database, table: str, condition: str, values: Sequence[object]) -> int:
     """The search takes no lock. The condition is asked again, as a task may have been reopened since."""
     found = database.execute(f"SELECT rowid FROM {table} WHERE {condition} LIMIT {ROWS}", values).fetchall()
     if not found:

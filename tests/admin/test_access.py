@@ -13,11 +13,11 @@ OPEN = {"GET /healthz", "GET /login", "POST /login", "GET /static/{name:path}"}
 ONES_OWN = {"POST /logout", "GET /account", "POST /account", "GET /api/session"}
 # The first part of the paths that each role may reach. The rest is the admin's alone.
 REACH = {
-    "operator": {"", "live", "switches", "calls", "tasks", "diary", "chat", "metrics"},
-    "auditor": {"", "live", "calls", "audit", "metrics"},
+    "operator": {"", "live", "switches", "calls", "tasks", "diary", "chat", "settings", "metrics"},
+    "auditor": {"", "live", "calls", "audit", "settings", "metrics"},
     "monitor": {"metrics"},
 }
-AUDITOR_MAY_POST = {"POST /calls"}  # a search, posted to keep names out of the address
+AUDITOR_MAY_POST = {"POST /calls", "POST /api/calls/search"}  # posted to keep names out of the address
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +75,7 @@ def test_no_role_reaches_further_than_the_manual_says(panel):
         if name not in ONES_OWN:
             part = re.split(r"[/.]", path.removeprefix("/api"))[1]
             assert all(part in REACH[role] for role in roles - {"admin"}), name
+            assert method == "GET" or part != "settings" or roles == {"admin"}, name
             assert method == "GET" or "auditor" not in roles or name in AUDITOR_MAY_POST, name
 
 

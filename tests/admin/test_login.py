@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from appliance.admin.routes import login
 from appliance.records import sessions
 
 NEW = "three other words"
@@ -59,6 +60,11 @@ def test_guesses_sent_at_once_are_locked_out_alike_for_a_user_and_a_stranger(pan
     assert "Locked out" in panel.admin.get("/users").text
     pass_minutes(panel, 2)
     assert is_in(log_in(panel, "operator", panel.password)[0])
+
+
+def test_one_address_cannot_try_name_after_name(panel, monkeypatch):
+    monkeypatch.setattr(login, "MOST_FAILURES", 2)
+    assert [log_in(panel, name, "guess")[1].status_code for name in "abc"] == [401, 401, 429]
 
 
 def test_a_person_keeps_a_session_alive_and_polling_does_not(panel):

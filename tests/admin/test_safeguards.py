@@ -86,8 +86,9 @@ def test_an_admin_logs_in_by_keyboard_and_exports_and_erases_a_patient(page, pan
     page.keyboard.type("admin")
     page.keyboard.press("Tab")
     page.keyboard.type(f"{panel.password}\n")
-    page.get_by_label("Patient id").fill("DEMO-2")
+    page.get_by_label("Full name").fill("james wilson")
     page.keyboard.press("Enter")
+    page.get_by_role("button", name="James Wilson").click()
     expect(page.get_by_text("Appointments still to come: 1")).to_be_visible()
     check_accessibility()
     with page.expect_download() as download:

@@ -67,12 +67,8 @@ def test_whose_calls_are_whose(home, person, calls):
 def test_the_preview_warns_of_what_erasing_would_break_or_miss(home):
     home.call("Can I speak to Maria Zubiri's doctor?", "3035550111")
     dossier = do(erasure.look_up, home, MARIA)
-    assert (dossier.appointments_to_come, dossier.open_tasks, dossier.sharing, dossier.mentions) == (
-        1,
-        2,
-        1,
-        1,
-    )
+    assert (dossier.appointments_to_come, dossier.open_tasks, dossier.mentions) == (1, 2, 1)
+    assert [row["id"] for row in dossier.others] == ["P-10"]
 
 
 def test_an_export_has_all_of_hers_and_nothing_of_her_sons(home):

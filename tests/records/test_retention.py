@@ -66,21 +66,22 @@ def test_old_appointments_and_checks_go_and_the_patient_stays(hospital):
     assert hospital.column("id FROM patients") == ["P1"]
 
 
-def test_it_lets_go_between_small_batches_and_slows_down_during_a_call(hospital):
+def test_it_waits_out_live_calls_but_not_for_ever_and_holds_no_lock_meanwhile(hospital):
     for _ in range(3 * retention.TRANSCRIPTS):
         hospital.call("hello", days=31)
-    rests = []
+    live = Status(calls=[LiveCall(id="1", started=hospital.now, dialled="main", step="")])
+    rests, patience = [], round(retention.LONGEST_WAIT / retention.REST)
     with closing(open_database(hospital.settings)) as core:
         core.execute("PRAGMA busy_timeout = 0")
+        core.execute("PRAGMA synchronous = OFF")
 
-        def rest(seconds):
-            rests.append(seconds)
-            call = LiveCall(id="1", started=hospital.now, dialled="main", step="")
-            report_health(core, None, Status(calls=[call]))  # fails if the purge holds the lock
-            return len(rests) == 2
+        def rest(_):
+            report_health(core, None, live)  # fails if the purge holds the lock
+            rests.append(len(hospital.column("moment FROM call_details")))
+            return len(rests) > patience
 
-        assert purge(hospital, rest) == {"transcripts": 2 * retention.TRANSCRIPTS}
-    assert rests == [retention.REST, retention.REST_DURING_CALLS]
+        assert purge(hospital, rest) == {"transcripts": retention.TRANSCRIPTS}
+    assert rests == [3 * retention.TRANSCRIPTS] * patience + [2 * retention.TRANSCRIPTS]
 
 
 def test_it_runs_by_itself_until_stopped(hospital):

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from threading import BoundedSemaphore
 from typing import Annotated, Any, TypeVar
 
@@ -14,9 +15,10 @@ from appliance.admin.gate import cookie_name
 from appliance.admin.web import Panel, Visit, _
 from appliance.errors import Problem
 from appliance.records import users
-from appliance.records.audit import Actor
+from appliance.records.audit import LOGIN_FAILED, Actor, count_since
 from appliance.records.sessions import end_session, start_session
 
+MOST_FAILURES = 100  # from one address, whatever names it tries
 Field = Annotated[str, Form()]
 Result = TypeVar("Result")
 
@@ -71,7 +73,7 @@ async def session(panel: Panel) -> dict[str, str]:
 
 @router.get("/account", dependencies=[allow(*users.ROLES)])
 async def account(panel: Panel, changed: bool = False) -> Response:
-    return panel.page("account.html", **({"notice": _("Your password is changed.")} if changed else {}))
+    return panel.page("account.html", notice=_("Your password is changed.") if changed else "")
 
 
 @router.post("/account", dependencies=[allow(*users.ROLES)])
@@ -98,13 +100,15 @@ async def _login_page(panel: Visit, status_code: int = 200, **context: str) -> R
 async def _prove(panel: Visit, name: str, password: str) -> users.User:
     """A name that does not exist is treated just as one that does."""
     rules = panel.settings.admin
-    if not await panel.store.run(users.count_try, name, rules):
+    since = datetime.now(UTC) - timedelta(minutes=rules.lockout_minutes)
+    failures = await panel.store.run(count_since, LOGIN_FAILED, since, panel.actor.source)
+    if failures >= MOST_FAILURES or not await panel.store.run(users.count_try, name, rules):
         message = _("Too many wrong passwords; wait {minutes} minutes, or ask an admin to unlock you.")
         raise HTTPException(429, message.format(minutes=rules.lockout_minutes))
     row = await panel.store.run(users.find_user, name)
     if not await hashing(users.password_matches, row["password"] if row else None, password):
         actor = Actor(row["name"] if row else "(unknown)", panel.actor.source)
-        await panel.store.run(panel.shared.audit_log.record, actor, "login.failed")
+        await panel.store.run(panel.shared.audit_log.record, actor, LOGIN_FAILED)
         raise HTTPException(401, _("The name or password is wrong; try again."))
     await panel.store.run(users.unlock, name)
     return users.User(row["name"], row["role"])

@@ -11,7 +11,7 @@ from prometheus_client.core import GaugeMetricFamily
 
 from appliance.admin.access import allow
 from appliance.admin.web import Panel
-from appliance.records.audit import latest
+from appliance.records.audit import LOGIN_FAILED, count_since, latest
 from appliance.records.backup import BACKED_UP
 from appliance.records.calls import summary
 from appliance.records.database import FILE_NAME, Database
@@ -66,15 +66,15 @@ class _Metrics:
             yield _gauges(f"{name}_seconds", f"{what}, over the last hour.", "percentile", points)
 
     def _records(self, since: datetime) -> Iterator[GaugeMetricFamily]:
-        def count(query: str, *values: str) -> int:
-            return int(self.database.execute(f"SELECT {query}", values).fetchone()[0] or 0)
+        def count(query: str) -> int:
+            return int(self.database.execute(f"SELECT {query}").fetchone()[0] or 0)
 
         yield _gauge(
             "open_tasks", "Tasks that wait for staff.", count("count(*) FROM tasks WHERE done IS NULL")
         )
         unsettled = count("count(*) FROM writes WHERE outcome IS NULL")
         yield _gauge("unsettled_writes", "Changes whose result is not yet known.", unsettled)
-        failed = count("count(*) FROM audit WHERE +action = 'login.failed' AND at >= ?", since.isoformat())
+        failed = count_since(self.database, LOGIN_FAILED, since)
         yield _gauge("failed_logins_last_hour", "Wrong names or passwords.", failed)
         yield _gauge("audit_entries", "It falls only after a restore.", count("max(id) FROM audit"))
         backed_up = latest(self.database, BACKED_UP)
