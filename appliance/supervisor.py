@@ -61,6 +61,7 @@ def serve(settings: Settings) -> None:
                 if draining.is_set() and not stop_at:
                     stop_at = time.monotonic() + settings.sip.drain + HAND_OVER_WITHIN
                     media.send_signal(DRAIN)
+                    log.info("Stopping once live calls have ended. A second signal stops at once.")
                 if stop_at and (media.poll() is not None or time.monotonic() > stop_at):
                     break
                 for name, child in children.items():

@@ -67,7 +67,9 @@ class Account(pj.Account):  # type: ignore[misc]
         self.registered, self._asked_at = accepted and state.expiration > 0, NEVER
         self.fault = None if accepted else self._explain(state.code, state.reason)
         wait = REFUSED_RETRY_SECONDS if state.code in (401, 403, 407) else self._config.login.retry
-        self._retry_at = NEVER if self.registered == self._wanted else time.monotonic() + wait
+        if self.registered and self._wanted:
+            wait = state.expiration / 2  # before pjsua renews it, which it does without telling us
+        self._retry_at = time.monotonic() + wait
 
     def onIncomingCall(self, incoming: pj.OnIncomingCallParam) -> None:
         self._on_call(incoming)
@@ -92,7 +94,6 @@ class Account(pj.Account):  # type: ignore[misc]
             registration.registrarUri, registration.timeoutSec = self._registrar.uri(), config.login.expires
             registration.registerOnAdd = False
             registration.retryIntervalSec = 0  # pjsua gives up on some codes, and we never do
-            registration.unregWaitMsec = 1000
             credentials = pj.AuthCredInfo("digest", "*", config.login.name, 0, config.login.password)
             account.sipConfig.authCreds.append(credentials)
             if self._registrar.domain:

@@ -60,6 +60,13 @@ PATCHES = (  # the file, what it says, and what it must say
     # It answers OPTIONS by itself, and always with 200. These two give us a variable for the code.
     ("pjsip/src/pjsua-lib/pjsua_core.c", _ON_OPTIONS, "int pjsua_options_code = 200;\n" + _ON_OPTIONS),
     ("pjsip/src/pjsua-lib/pjsua_core.c", "rdata, 200, NULL,", "rdata, pjsua_options_code, NULL,"),
+    # Within a call it answers OPTIONS with 500, and a PBX that is checking on the call may then end it.
+    (
+        "pjsip/src/pjsip/sip_dialog.c",
+        "status = pjsip_dlg_create_response(dlg, rdata, 500, &reason, &tdata);",
+        "int known = tsx->method.id == PJSIP_OPTIONS_METHOD;"
+        "status = pjsip_dlg_create_response(dlg, rdata, known ? 200 : 500, known ? NULL : &reason, &tdata);",
+    ),
     # It tells two presses of a key apart by their lengths. We use timestamps, so need every packet.
     ("pjmedia/src/pjmedia/stream.c", "dtmf_event_cb && emit_event", "dtmf_event_cb"),
     # Debian removes this device's non-free source.

@@ -16,6 +16,8 @@ from sip.invitation import Invitation
 LOOPBACK = "127.0.0.1"
 CALL_SLOTS = 128
 TEND_EVERY = 0.5  # seconds
+SETTLE_WITHIN = 0.2  # BYEs are answered, and ports leave the bridge, in their own time
+UNREGISTER_WITHIN = 1.5
 
 _library = ctypes.CDLL(pj._pjsua2.__file__)
 
@@ -84,13 +86,15 @@ class Endpoint(pj.Endpoint):  # type: ignore[misc]
 
     def close(self) -> None:
         """The order matters: hang up, drop the calls, then the accounts, then the library."""
-        for _ in range(10):  # BYEs are answered, and ports leave the bridge, in their own time
+        started = time.monotonic()
+        while time.monotonic() - started < (UNREGISTER_WITHIN if self.registrar else SETTLE_WITHIN):
             for index in range(len(self._calls)):
                 self._calls[index].end(UNAVAILABLE)
+            self.keep_registered(False)
             self.poll(FRAME_MS)
         for account in self._accounts.values():
             account.shutdown()
-        self.libDestroy()
+        self.libDestroy(pj.PJSUA_DESTROY_NO_RX_MSG)
 
     def onTransportState(self, change: pj.OnTransportStateParam) -> None:
         if change.state == pj.PJSIP_TP_STATE_DISCONNECTED:

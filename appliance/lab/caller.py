@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Self
 
 from appliance.lab.rtp import Stream
-from appliance.lab.signalling import ANSWER_WITHIN, Address, Dialog, describe_media
+from appliance.lab.signalling import ANSWER_WITHIN, Address, CallRefused, Dialog, describe_media
 from appliance.lab.speaker import PERIOD, Channel, Speaker
 from models.audio import Samples
 
@@ -31,6 +31,7 @@ class Caller(Speaker):
     ) -> None:
         channel = channel or Channel()
         self.muted = False  # sends no packets at all
+        self._offers = 1
         self._stream = Stream(channel.codec)
         self._outbox: list[tuple[float, bytes]] = []
         self.dialog = Dialog(source, server, dialled, number)
@@ -58,11 +59,19 @@ class Caller(Speaker):
     def over(self) -> bool:
         return self.dialog.over
 
-    def press(self, keys: str) -> None:
+    def press(self, keys: str, marked: bool = True) -> None:
         for key in keys:
-            for packet in self._stream.key_packets(key):
+            for packet in self._stream.key_packets(key, marked):
                 self._pass_packet(packet)
             self.wait(0.1)
+
+    def offer(self, direction: str, method: str = "INVITE") -> None:
+        """Holds the call with "sendonly" or "inactive", and takes it back with "sendrecv"."""
+        self._offers += 1
+        offer = describe_media(self.rtp.getsockname(), self._channel.codec, direction, self._offers)
+        code, _ = self.dialog.ask(method, {"Content-Type": "application/sdp"}, offer)
+        if code != 200:
+            raise CallRefused(code)
 
     def _pass(self, frame: Samples) -> float:
         return self._pass_packet(self._stream.audio_packet(frame))

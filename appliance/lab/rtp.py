@@ -39,14 +39,14 @@ class Stream:
             self.payload_type, b"".join(map(bytes, self._encoder.encode(frame))), self._timestamp
         )
 
-    def key_packets(self, key: str) -> list[bytes]:
+    def key_packets(self, key: str, marked: bool = True) -> list[bytes]:
         """RFC 4733, one packet for each frame that the key takes: 100 ms, with its end sent three times."""
         start, packets = self._timestamp, []
         for index in range(7):
             event = struct.pack(
                 "!BBH", KEYS.index(key), 10 | (0x80 if index >= 4 else 0), FRAME * min(index + 1, 5)
             )
-            packets.append(self._packet(KEY_TYPE | (0 if index else 0x80), event, start))
+            packets.append(self._packet(KEY_TYPE | (0x80 if marked and not index else 0), event, start))
         return packets
 
     def decode(self, packet: bytes) -> Samples | None:

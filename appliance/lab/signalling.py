@@ -36,12 +36,12 @@ def respond(request: Message, status: str, extra: Mapping[str, str] = {}, body: 
     return compose(f"SIP/2.0 {status}", {**copied, **extra}, body)
 
 
-def describe_media(address: Address, codec: str) -> str:
+def describe_media(address: Address, codec: str, direction: str = "sendrecv", version: int = 1) -> str:
     (host, port), kind = address, CODECS[codec][0]
     return (
-        f"v=0\r\no=- 1 1 IN IP4 {host}\r\ns=-\r\nc=IN IP4 {host}\r\nt=0 0\r\n"
+        f"v=0\r\no=- 1 {version} IN IP4 {host}\r\ns=-\r\nc=IN IP4 {host}\r\nt=0 0\r\n"
         f"m=audio {port} RTP/AVP {kind} {KEY_TYPE}\r\na=rtpmap:{kind} {codec}/8000\r\n"
-        f"a=rtpmap:{KEY_TYPE} telephone-event/8000\r\na=ptime:20\r\na=sendrecv\r\n"
+        f"a=rtpmap:{KEY_TYPE} telephone-event/8000\r\na=ptime:20\r\na={direction}\r\n"
     )
 
 
@@ -55,13 +55,14 @@ class Dialog:
         self.socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self.socket.bind((source, 0))
         self.over = False
+        self.asked: list[str] = []  # the method of each request from the far end
         self.transferred_to: list[str] = []
         self.transfer_outcome = "200 OK"  # what we report when asked to transfer
         self._server, self._here = server, "{}:{}".format(*self.socket.getsockname())
-        self._uri, self._sequence = "sip:{}@{}:{}".format(dialled, *server), 0
+        self.contact, self._sequence = "sip:{}@{}:{}".format(dialled, *server), 0
         self._headers = {
             "From": f"<sip:{caller}@{source}>;tag={uuid.uuid4().hex[:8]}",
-            "To": f"<{self._uri}>",
+            "To": f"<{self.contact}>",
             "Call-ID": uuid.uuid4().hex,
             "Contact": f"<sip:{caller}@{self._here}>",
             "Max-Forwards": "70",
@@ -102,6 +103,7 @@ class Dialog:
         if message["Call-ID"] != self._headers["Call-ID"]:  # a call to staff, and none are here
             self.socket.sendto(respond(message, "480 Temporarily Unavailable"), sender)
             return
+        self.asked.append(first[0])
         self.socket.sendto(respond(message, "202 Accepted" if first[0] == "REFER" else "200 OK"), sender)
         self.over = self.over or first[0] == "BYE"
         if first[0] == "REFER":
@@ -123,7 +125,7 @@ class Dialog:
         if code != "200":
             self._request("ACK", {"Via": invite["Via"]})
             return
-        self._uri = re.findall(r"sip:[^>]+", response["Contact"])[0]
+        self.contact = re.findall(r"sip:[^>]+", response["Contact"])[0]
         if routes := response.get_all("Record-Route"):
             self._headers["Route"] = ", ".join(reversed(routes))
         self._request("ACK")
@@ -132,13 +134,13 @@ class Dialog:
         self._sequence += method != "ACK"
         via = f"SIP/2.0/UDP {self._here};rport;branch=z9hG4bK{uuid.uuid4().hex}"
         headers = {"Via": via, **self._headers, "CSeq": f"{self._sequence} {method}", **extra}
-        packet = compose(f"{method} {self._uri} SIP/2.0", headers, body)
+        packet = compose(f"{method} {self.contact} SIP/2.0", headers, body)
         self.socket.sendto(packet, self._server)
         return packet
 
 
-def options(server: Address, within: float = ANSWER_WITHIN) -> int:
+def options(server: Address, within: float = ANSWER_WITHIN, source: str = "127.0.0.1") -> int:
     """Asks whether calls are being taken, as a PBX does."""
-    dialog = Dialog("127.0.0.1", server, "main", "probe")
+    dialog = Dialog(source, server, "main", "probe")
     with dialog.socket:
         return dialog.ask("OPTIONS", within=within)[0]

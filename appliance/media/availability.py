@@ -10,10 +10,10 @@ class Availability:
         self._agreed_at = 0.0
 
     def should_register(self, accepting: bool, live_calls: int, now: float) -> bool:
-        """Live calls keep us registered, since a PBX may drop them, or refuse their transfers, if we are not."""
-        if self._registered is None and not accepting:
-            return False
+        """Live calls keep us registered: a PBX may otherwise drop them, or refuse their transfers."""
         wanted = accepting or not self._may_unregister or (bool(self._registered) and live_calls > 0)
+        if self._registered is None and not wanted:
+            return False
         if self._registered in (None, wanted) or now - self._agreed_at >= STEADY_SECONDS:
             self._registered, self._agreed_at = wanted, now
         return bool(self._registered)

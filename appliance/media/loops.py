@@ -40,7 +40,7 @@ class Loops:
         ours = (
             LEG_HEADER in call.headers
             or LEG_NAME in names
-            or call.caller == self._own_number
+            or (bool(ringing) and call.caller == self._own_number)
             or any(a.caller.caller == call.caller and not call.withheld for a in forwarded)
         )
         if ours:

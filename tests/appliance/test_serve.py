@@ -158,11 +158,17 @@ def test_when_a_process_dies_the_caller_goes_to_staff_and_it_comes_back(applianc
         assert caller.wait_for_reply()
 
 
-def test_stopping_hangs_up_on_a_live_call_and_keeps_its_record(appliance):
+def test_sigterm_waits_for_a_live_call_and_a_second_one_hangs_up_and_keeps_its_record(appliance):
     """Last, since it ends the module's appliance."""
     children = [child(appliance, name) for name in ("media", "core", "inference", "admin")]
     with Caller(appliance.address, "visiting", number="last") as caller:
         caller.wait(1)
+        appliance.process.terminate()
+        assert caller.wait_until(lambda: "Stopping" in appliance.get("/healthz").text, 10)
+        with pytest.raises(CallRefused, match="503"):
+            Caller(appliance.address, "main")
+        caller.wait(0.5)
+        assert not caller.over
         appliance.process.terminate()
         caller.wait(5)
         assert caller.over
@@ -172,7 +178,7 @@ def test_stopping_hangs_up_on_a_live_call_and_keeps_its_record(appliance):
 
 
 @pytest.mark.parametrize(
-    "fault", ["sip port", "admin port", "no cache", "damaged model", "setting", "no pbx"]
+    "fault", ["sip port", "admin port", "no cache", "damaged model", "setting", "authority", "no pbx"]
 )
 def test_a_fault_at_start_is_one_line(installed, tmp_path, fault):
     with socket.socket(type=socket.SOCK_DGRAM) as udp, socket.create_server(("127.0.0.1", 0)) as tcp:
@@ -187,6 +193,7 @@ def test_a_fault_at_start_is_one_line(installed, tmp_path, fault):
             "no cache": ({"CACHE_DIR": tmp_path}, "run `wardphone setup`"),
             "damaged model": ({"MODELS__LLM": tmp_path}, "model.gguf"),
             "setting": ({"TURNS__PRESET": "slow"}, "'balanced', 'quick' or 'patient'"),
+            "authority": ({"SIP__TRANSPORT": "tls", "SIP__CA_FILE": tmp_path / "model.gguf"}, "sip.ca_file"),
             "no pbx": ({}, "add [pbx]"),
         }[fault]
         ports = {"SIP__PORT": free_port(socket.SOCK_DGRAM), "ADMIN__PORT": free_port(socket.SOCK_STREAM)}

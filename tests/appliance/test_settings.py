@@ -38,6 +38,14 @@ def test_a_file_saved_by_notepad_with_relative_paths(tmp_path):
         (PBX.replace('host = "pbx.example"', ""), "pbx.host is missing"),
         (PBX.replace("pbx.example", "pbx.example:5060"), "the port goes in pbx.port"),
         (PBX.replace('"hunter2"', "hunter2"), "line 4"),
+        (PBX + 'backup = "sip:second.example"', 'as in "pbx.example:5060"'),
+        (PBX + '[trunk]\npeers = ["pbx.example"]', "both [pbx] and [trunk]"),
+        ('[trunk]\npeers = ["pbx.example:70000"]', "trunk.peers: give a name"),
+        ('[trunk]\npeers = ["pbx.example"]\n[sip]\ntransport = "TLS"', "needs our own certificate"),
+        ('[sip]\nca_file = "ca.pem"', 'only with transport = "tls"'),
+        ("[sip]\nrefuse_with = 302", "redirect_to"),
+        ("[sip]\nrefuse_with = 404", "503, 486 or 302"),
+        ("[sip]\nrtp_ports = [10000, 10010]", "span 48"),
         (PBX.encode("utf-16"), "save it as UTF-8"),
     ],
 )
@@ -59,7 +67,7 @@ def test_a_mistyped_variable_is_named(tmp_path, monkeypatch, variable):
 
 def test_the_database_is_unreadable_without_its_key_and_a_lost_key_is_not_replaced(settings):
     database = open_database(settings)
-    database.execute("INSERT INTO calls VALUES ('1', '', '', 'Maria Garcia', 0, '', '')")
+    database.execute("CREATE TABLE names AS SELECT 'Maria Garcia' AS name")
     database.close()
     assert all(b"Garcia" not in file.read_bytes() for file in settings.state_dir.iterdir())
     assert settings.key_file.stat().st_mode & 0o077 == 0

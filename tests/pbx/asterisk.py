@@ -80,12 +80,12 @@ def loopback_only():
 
 
 class Asterisk:
-    def __init__(self, root, folder, extra):
+    def __init__(self, root, folder, extra, port):
         self.log = folder / "log"
         inside = Path("/") / folder.relative_to(root)
         places = "".join(f"ast{name}dir={inside}\n" for name in ("etc", "db", "run", "log", "spool", "key"))
         for name, text in {**FILES, "asterisk.conf": f"[directories]\n{places}"}.items():
-            (folder / name).write_text(text + extra.get(name, ""))
+            (folder / name).write_text(text.replace(":5060\n", f":{port}\n") + extra.get(name, ""))
         self._command = ["chroot", root, "/usr/sbin/asterisk", "-C", inside / "asterisk.conf"]
         self._process = None
 
@@ -99,6 +99,7 @@ class Asterisk:
     def stop(self):
         self._process.kill()
         self._process.wait()
+        (self.log.parent / "astdb.sqlite3").unlink(missing_ok=True)  # it forgets who was registered
 
     def ask(self, command):
         return subprocess.run([*self._command, "-rx", command], capture_output=True, text=True).stdout
@@ -108,12 +109,12 @@ class Asterisk:
 
 
 @contextmanager
-def asterisk(root, pjsip="", dialplan="", modules=""):
+def asterisk(root, pjsip="", dialplan="", modules="", port=ADDRESS[1]):
     """Adds to pjsip.conf, where `(phone)` is a template; to the context [hospital]; and to MODULES."""
     loads = "".join(f"load={name}.so\n" for name in modules.split())
     extra = {"pjsip.conf": pjsip, "extensions.conf": dialplan, "modules.conf": loads}
     with TemporaryDirectory(dir=root / "tmp") as folder:
-        pbx = Asterisk(root, Path(folder), extra)
+        pbx = Asterisk(root, Path(folder), extra, port)
         pbx.start()
         try:
             yield pbx

@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from appliance.events import KeyPressed
+from appliance.lab.caller import Caller
 from appliance.lab.running import free_port
 from appliance.media import messages as m
 from appliance.site.settings import load_settings
@@ -17,7 +19,7 @@ from appliance.supervisor import Child
 from appliance.turns.policy import TurnPolicy
 from appliance.wire import messages, pack
 from models.audio import from_pcm, to_pcm
-from tests.pbx.asterisk import eventually
+from tests.pbx.asterisk import ADDRESS, eventually
 
 GREETING_HZ, OPERATOR = 700, "9000"
 
@@ -50,7 +52,7 @@ class FakeCore:
     def send(self, message):
         self._loop.call_soon_threadsafe(self._writer.write, pack(message))
 
-    def play(self, line, hertz, seconds=120):
+    def play(self, line, hertz, seconds=20):
         self.send(m.Play(line, 1, 0, m.Clause(to_pcm(tone(hertz, seconds)), interruptible=False)))
 
     def heard(self, kind, **fields):
@@ -97,8 +99,7 @@ class FakeCore:
                 self.fault = message.fault
             elif isinstance(message, m.Incoming) and message.dialled != "ringing":
                 self.send(m.Answer(message.call, TurnPolicy()))
-                if message.dialled != "silent":
-                    self.play(message.call, GREETING_HZ, 70 if message.dialled == "long" else 20)
+                self.play(message.call, GREETING_HZ)
         self._writer = None
         with suppress(ConnectionError):
             writer.close()
@@ -117,3 +118,19 @@ def media(base, wait=True, **sections):
             assert core.media.process.poll() in (None, 0), "media crashed"
         finally:
             core.close()
+
+
+def talk_and_transfer(core, number):
+    """Through Asterisk: sound, a key, a consultation and a join. Returns the number that we saw dialled."""
+    with Caller(ADDRESS, number, number="patient") as caller:
+        incoming = core.heard(m.Incoming)[-1]
+        assert caller.wait_until(lambda: caller.observer.audible_seconds(0, caller.now) > 0.1, 5)
+        assert any(caller._pass(f) and core.hears(incoming.call, 500) for f in tone(500, 5).reshape(-1, 160))
+        caller.press("5")
+        assert caller.wait_until(lambda: core.events(incoming.call, KeyPressed), 5)
+        core.send(m.Consult(incoming.call, leg := f"leg-{incoming.call}", "2000"))
+        assert caller.wait_until(lambda: core.hears(leg, 440), 10), core.told
+        core.send(m.Join(incoming.call, leg))
+        assert caller.wait_until(lambda: core.heard(m.LegEnded, call=leg, took_caller=True), 10)
+        assert not caller.over
+        return incoming.dialled

@@ -15,10 +15,12 @@ from appliance.lab.running import running
 from appliance.lab.scenarios import scripts
 from appliance.lab.signalling import CallRefused
 from models.audio import Audio, to_pcm
+from tests.pbx import long_trials
 from tests.pbx.asterisk import ADDRESS, EXTENSION, PASSWORD, asterisk, eventually
 
 pytestmark = pytest.mark.slow
 BOOKING = scripts("en")["booking"]
+PASS_HOLD_ON = f"[{EXTENSION}](+type=endpoint)\nmoh_passthrough=yes\n[holder](phone)\n"
 
 
 def settings_for(password=PASSWORD):
@@ -28,8 +30,20 @@ def settings_for(password=PASSWORD):
 @pytest.fixture(scope="module")
 def pbx(pbx_root, require):
     require(all(map(shutil.which, ("strace", "baresip"))), "strace or baresip is missing")
-    with asterisk(pbx_root) as pbx:
+    with asterisk(pbx_root, PASS_HOLD_ON) as pbx:
         yield pbx
+
+
+@pytest.fixture(scope="module")
+def beside():
+    """For trials that are mostly waiting."""
+    with ThreadPoolExecutor(8) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="module", autouse=True)
+def trials(beside, pbx_root, installed):
+    return {trial: beside.submit(trial, pbx_root, installed) for trial in long_trials.TRIALS}
 
 
 class TestRegistered:
@@ -68,6 +82,12 @@ class TestRegistered:
         (complaint,) = [line for line in appliance.log.read_text().splitlines() if "unreachable" in line]
         assert "check pbx.host" in complaint
 
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def long_hold(beside, appliance):
+        return beside.submit(hold_for_a_minute)
+
+    @pytest.mark.usefixtures("long_hold")
     def test_two_callers_at_once_each_book_by_voice(self, appliance, say, tmp_path):
         """One is the lab's caller, who interrupts. The other is baresip, playing a recording over G.722."""
         before = bookings(appliance.settings)
@@ -87,6 +107,14 @@ class TestRegistered:
         found = {(b.patient_name, b.visit.department, f"{b.visit.start:%A %p}") for b in new}
         expected = {("Maria Garcia", "dermatology", f"{day} AM") for day in ("Thursday", "Friday")}
         assert (len(new), found) == (2, expected), (events, appliance.events("baresip"))
+
+    def test_a_minute_on_hold_is_not_silence_from_the_caller(self, appliance, long_hold):
+        long_hold.result()
+        events = appliance.events("holder")
+        held, back = [event for event in events if event["event"] == "HoldChanged"]
+        assert (held["held"], back["held"]) == (True, False)
+        assert back["at"] - held["at"] < 0.1
+        assert [event["unheard"] for event in events if event["event"] == "Said"] == [""]
 
     def test_a_key_reaches_staff_through_the_pbx(self, pbx, appliance):
         with Caller(ADDRESS, EXTENSION, number="patient") as caller:
@@ -114,6 +142,11 @@ class TestRegistered:
             assert not re.search(b"Garcia|1965|mole", file.read_bytes()), file
 
 
+@pytest.mark.parametrize("trial", long_trials.TRIALS)
+def test_a_long_trial(trials, trial):
+    trials[trial].result()
+
+
 def test_a_wrong_password_is_one_line(pbx, installed, tmp_path):
     with running(tmp_path, installed, settings_for("wrong"), wait=False) as appliance:
         assert eventually(appliance.log.read_text, 90)
@@ -121,6 +154,19 @@ def test_a_wrong_password_is_one_line(pbx, installed, tmp_path):
     assert "refused the password" in line
     assert "pbx.password" in line
     assert "wrong" not in line
+
+
+def hold_for_a_minute():
+    """In the middle of the greeting, whose end is heard afterwards."""
+    with Caller(ADDRESS, EXTENSION, number="holder") as caller:
+        assert caller.wait_for_reply()
+        caller.offer("sendonly")
+        caller.muted = True
+        caller.wait(60)
+        caller.offer("sendrecv")
+        caller.muted = False
+        assert caller.listen(1.5)
+        assert not caller.over
 
 
 def call_from_baresip(folder, clips):

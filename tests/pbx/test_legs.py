@@ -106,10 +106,15 @@ def is_audible(caller):
     return caller.observer.audible_seconds(caller.now - 0.5, caller.now) > 0.3
 
 
+def end_the_greeting(core, caller, call):
+    assert eventually(lambda: caller.observer.sounds)
+    core.send(m.Forget(call, 1))
+    assert eventually(lambda: caller.now - caller.observer.last_sound > 0.3)
+
+
 def test_staff_are_consulted_in_private_and_then_given_the_caller(pbx, core):
     with on_the_line(core) as (caller, call):
-        core.send(m.Forget(call, 1))
-        assert eventually(lambda: caller.now - (caller.observer.last_sound or 0) > 0.3)
+        end_the_greeting(core, caller, call)
         since, leg = caller.now, consult(core, call, STAFF)
         core.wait_for(m.LegAnswered, call=leg)
         core.play(leg, 1000)
@@ -166,6 +171,15 @@ def test_when_core_falls_silent_the_leg_is_dropped_and_the_operator_gets_the_cal
     assert eventually(lambda: options(core.address) == 200)
 
 
+def test_asterisk_lets_go_of_the_caller_even_in_a_blind_transfer_that_fails(core):
+    """Which is why a blind transfer is only for queues."""
+    with on_the_line(core) as (caller, call):
+        core.send(m.Transfer(call, leg := next(legs), BUSY))
+        assert core.wait_for(m.LegEnded, call=leg) == m.LegEnded(leg, False, 486)
+        assert eventually(lambda: caller.over or not is_audible(caller))
+        core.send(m.HangUp(call))
+
+
 @pytest.mark.parametrize("number", [BACK_TO_US, ANSWERED_AND_BACK])
 def test_a_caller_who_comes_back_from_a_blind_transfer_is_known_and_a_redial_is_not(core, number):
     with on_the_line(core) as (caller, call):
@@ -181,8 +195,7 @@ def test_where_refer_is_refused_we_bridge_the_two_and_it_takes_a_line(pbx, insta
     with registered(installed, NO_REFER, max_calls=1) as core, on_the_line(core, NO_REFER) as (caller, call):
         core.send(m.Transfer(call, blind := next(legs), STAFF))
         assert core.wait_for(m.LegEnded, call=blind) == m.LegEnded(blind, False, 603)
-        core.send(m.Forget(call, 1))
-        assert eventually(lambda: not is_audible(caller))
+        end_the_greeting(core, caller, call)
         core.send(m.Join(call, leg := consult(core, call, STAFF)))
         core.wait_for(m.Ended, call=call)
         assert core.heard(m.LegEnded, call=leg) == [m.LegEnded(leg, True, 200)]
