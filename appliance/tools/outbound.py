@@ -63,7 +63,7 @@ class Outbound:
             raise Problem("A URL cannot be read; write it as https://host:port/path.") from None
         if objection := self._objection(parsed):
             raise Problem(f"Wardphone may not connect: {objection}.")
-        if parsed.scheme == "https":
+        if self._rules.ca_file:
             _ = self._trust
 
     async def request(

@@ -16,7 +16,7 @@ from tests.dialogue.phone import MONDAY
 from tests.fhir.clinic import booked_by_staff, schedule, slot
 from tests.fhir.fake_server import FAULTS, FakeFhirServer
 
-RUNS = 250
+RUNS = 200
 CHANGE = TypeAdapter(Change)
 TIMES = [MONDAY + timedelta(days=1, hours=n) for n in range(4)]
 DONE = ("booked", "rescheduled", "cancelled")

@@ -77,6 +77,17 @@ def test_a_search_that_is_cut_off_with_no_next_page_is_narrowed(desk):
     assert desk.free() == expected
 
 
+def test_hundreds_of_schedules_do_not_make_a_url_too_long(desk):
+    before = len(desk.free())
+    for n in range(300):
+        own = desk.server.put(schedule("patel") | {"id": f"{n:036}"})
+        place = {"id": f"extra{n}", "schedule": {"reference": f"Schedule/{own['id']}"}}
+        desk.server.put(slot("patel", THURSDAY) | place)
+    desk.server.fault = lambda request: 414 if len(str(request.url)) > 4096 else None
+    desk.loop.now += 301
+    assert len(desk.free()) == before + 300
+
+
 def test_a_warning_among_the_matches_is_skipped(desk):
     warning = {"resourceType": "OperationOutcome", "issue": [{"severity": "warning"}]}
     desk.server.fault = lambda _: bundle(warning, desk.server.get("Patient/DEMO-1"))

@@ -12,29 +12,26 @@ from tests.fhir.clinic import ZONE, booked_by_staff, demo_resources, fhir_site, 
 
 pytestmark = pytest.mark.slow
 CALLS = {
+    "moving": (
+        "Move my appointment to tomorrow at two p.m.",
+        "March second, nineteen forty eight.",
+        "James Wilson.",
+        "Zero, one, seven, seven.",
+    ),
     "booking": (
         "I'd like to see a dermatologist tomorrow at nine in the morning.",
         "September fifteenth, nineteen sixty five.",
         "Maria Garcia.",
         "Zero, one, four, two.",
-        "Yes please.",
-    ),
-    "moving": (
-        "I need to reschedule my appointment.",
-        "March second, nineteen forty eight.",
-        "James Wilson.",
-        "Zero, one, seven, seven.",
-        "Tomorrow at two in the afternoon.",
-        "Yes please.",
     ),
     "cancelling": (
         "I need to cancel my appointment.",
         "November thirtieth, nineteen eighty two.",
         "Susan Chen.",
         "Zero, one, one, nine.",
-        "Yes please.",
     ),
 }
+CUT_IN_AFTER = 1.2  # seconds of each question; only the read-back must be heard out
 FINISHED_AFTER = 1.2  # seconds of silence
 
 
@@ -50,19 +47,24 @@ def test_a_spoken_booking_move_and_cancellation(installed, say, medplum, tmp_pat
     def converse(number):
         with Caller(appliance.address, "main", number=number) as caller:
             caller.wait_for_reply()
-            caller.wait(1 + 0.7 * list(CALLS).index(number))
+            caller.wait(0.7 * list(CALLS).index(number))
             for clip in clips[number]:
+                caller.wait(CUT_IN_AFTER)
                 caller.say(clip)
                 caller.wait_for_reply()
-                caller.listen(FINISHED_AFTER)
+            caller.listen(FINISHED_AFTER)
+            caller.say(yes)
+            caller.wait_for_reply()
+            caller.listen(0.5, seconds=3)
         return [event for event in appliance.events(number) if event["event"] in ("Commit", "Said")]
 
     with running(tmp_path, installed, toml, wait=False) as appliance, ThreadPoolExecutor(3) as pool:
         clips = {number: [say(line) for line in lines] for number, lines in CALLS.items()}
+        yes = say("Yes please.")
         appliance.wait_until_ready()
         records = list(pool.map(converse, CALLS))
 
-    for record, news in zip(records, ("is booked", "has been moved", "is cancelled"), strict=True):
+    for record, news in zip(records, ("has been moved", "is booked", "is cancelled"), strict=True):
         words = [event.get("text") or event.get("heard", "") for event in record]
         assert news in words[-1], "\n".join(words)
     booked = server.all("Appointment", "booked")

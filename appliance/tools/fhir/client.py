@@ -1,6 +1,7 @@
 """FHIR's reads, searches and writes over HTTP. Each fault says whether the request can have had effect."""
 
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import httpx
@@ -14,6 +15,7 @@ from appliance.tools.fhir.smart import Tokens
 from appliance.tools.outbound import NotConnected, Outbound, origin
 
 PAGE_SIZE, MOST_PAGES = 500, 100
+MOST_VALUES = 40  # in one URL, which servers limit to a few kilobytes
 FHIR_JSON = "application/fhir+json"
 
 Kind = TypeVar("Kind", bound=Resource)
@@ -73,6 +75,14 @@ class FhirClient:
             if origin(url) != origin(base):
                 raise Unavailable("the FHIR server's next page is elsewhere; set its base URL to fhir.url")
         raise TooMany(f"the FHIR server did not give all of a search of {kind.__name__}")
+
+    async def search_any(
+        self, kind: type[Kind], name: str, values: Sequence[str], **criteria: str | list[str]
+    ) -> list[Kind]:
+        """Those whose `name` is any of the values."""
+        groups = (",".join(values[at : at + MOST_VALUES]) for at in range(0, len(values), MOST_VALUES))
+        results = await asyncio.gather(*(self.search(kind, **{name: group}, **criteria) for group in groups))
+        return list({each.id: each for found in results for each in found}.values())
 
     async def update(self, resource: Resource, **changes: Any) -> None:
         """Only if it is still as it was read, so a repeat or a late arrival changes nothing."""

@@ -38,8 +38,8 @@ class Diaries:
         return self._schedules[entry][1]
 
     async def free_slots(self, schedules: Sequence[str], start: datetime, end: datetime) -> list[Slot]:
-        found = await self._client.search(
-            Slot, schedule=",".join(schedules), status="free", start=_between(start, end)
+        found = await self._client.search_any(
+            Slot, "schedule", schedules, status="free", start=_between(start, end)
         )
         now = asyncio.get_running_loop().time()
         self._shunned = {name: until for name, until in self._shunned.items() if until > now}
@@ -85,7 +85,7 @@ class Diaries:
         if not actors:
             log.warning("%s cannot be booked by phone: directory.csv gives it no fhir actor.", entry)
             return {}
-        found = await self._client.search(Schedule, actor=",".join(actors))
+        found = await self._client.search_any(Schedule, "actor", actors)
         ours = {s.reference: s for s in found if s.active and entry in self._who(s.actor, entry)}
         if not ours:
             raise Refused(
