@@ -8,13 +8,12 @@ from pathlib import Path
 
 from appliance.errors import Problem
 from appliance.records.audit import Actor, AuditLog
-from appliance.records.database import FILE_NAME, open_database
+from appliance.records.database import open_database
 from appliance.site.settings import Settings, load_settings
 
 
 def at_the_keyboard(settings: Settings) -> Actor:
-    state = settings.state_dir
-    if os.geteuid() == 0 and (state / FILE_NAME).exists() and (owner := (state / FILE_NAME).stat().st_uid):
+    if os.geteuid() == 0 and settings.state_dir.exists() and (owner := settings.state_dir.stat().st_uid):
         raise Problem(f"Files made by root would lock the appliance out; run this with sudo -u '#{owner}'.")
     names = {user.pw_uid: user.pw_name for user in pwd.getpwall()}
     name = os.environ.get("SUDO_USER") or names.get(os.getuid(), str(os.getuid()))

@@ -3,10 +3,9 @@
 import zipfile
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from appliance.cli import audit, backup, diary, import_, patient, restore, tasks, token, user
+from appliance.cli.main import app
 from appliance.errors import Problem
 from appliance.records import sessions, users
 
@@ -17,11 +16,6 @@ PASSWORD = "correct horse battery"
 def wardphone(hospital, monkeypatch):
     monkeypatch.setenv("WARDPHONE_STATE_DIR", str(hospital.settings.state_dir))
     monkeypatch.setenv("WARDPHONE_KEY_FILE", str(hospital.settings.key_file))
-    app = typer.Typer()
-    for group in (user, token, patient, audit):
-        app.add_typer(group.app, name=group.__name__.rpartition(".")[2])
-    for command in (backup, restore, diary, tasks, import_):
-        app.command(command.__name__.rpartition(".")[2].rstrip("_"))(command.run)
 
     def run(*arguments, typed=None):
         result = CliRunner().invoke(app, [*map(str, arguments), "--demo"], typed, catch_exceptions=False)
