@@ -231,6 +231,18 @@ class TargetTried(Event):
 
 
 @dataclass(frozen=True)
+class LlmWrote(Event):
+    read: int  # tokens
+    written: int
+
+
+@dataclass(frozen=True)
+class LlmRefused(Event):
+    kind: str
+    what: str
+
+
+@dataclass(frozen=True)
 class Identified(Event):
     patient: str
 

@@ -14,9 +14,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 from jinja2 import Environment, FileSystemLoader
 from starlette.datastructures import FormData, UploadFile
 
-from appliance.calls.sites import _stamp
 from appliance.errors import Problem
-from appliance.explained import EXPLAINED
 from appliance.records.audit import Actor, AuditLog
 from appliance.records.database import open_database
 from appliance.records.sessions import Session
@@ -25,6 +23,7 @@ from appliance.records.users import User
 from appliance.site.loading import load_site
 from appliance.site.model import Site
 from appliance.site.settings import Settings
+from appliance.site.watching import Watched
 
 Result = TypeVar("Result")
 ANONYMOUS = User("", "anonymous")
@@ -63,10 +62,16 @@ class Shared:
         self.store = Store(open_database(settings))
         self.audit_log = AuditLog(settings)
         self.notices: dict[str, str] = {}  # by session; not in a cookie, as one may name a patient
-        self._stamp = _stamp(settings.site_folder)
-        self.site = load_site(settings.site_folder)
-        self.site_fault: str | None = None
-        self._loading = asyncio.Lock()
+        self._watched = Watched(settings, lambda: load_site(settings.site_folder))
+        self.refresh_site = self._watched.refresh
+
+    @property
+    def site(self) -> Site:
+        return self._watched.current
+
+    @property
+    def site_fault(self) -> str | None:
+        return self._watched.fault
 
     async def run_apart(self, job: Callable[..., Result], *arguments: Any) -> Result:
         """Like `store.run`, on a connection of its own, so that other pages do not wait for a long job."""
@@ -76,18 +81,6 @@ class Shared:
                 return job(database, *arguments)
 
         return await asyncio.to_thread(run)
-
-    async def refresh_site(self) -> None:
-        """Faulty files leave the last good site in use."""
-        async with self._loading:
-            stamp = _stamp(self.settings.site_folder)
-            if stamp != self._stamp:
-                try:
-                    self.site = await asyncio.to_thread(load_site, self.settings.site_folder)
-                    self.site_fault = None
-                except EXPLAINED as error:
-                    self.site_fault = str(error)
-                self._stamp = stamp
 
 
 @dataclass(frozen=True, repr=False)

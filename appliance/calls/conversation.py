@@ -1,12 +1,15 @@
 """Joins the dialogue to its site, its tools and understanding. Calls and `chat` share it."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from contextlib import aclosing, suppress
+from dataclasses import replace
 from datetime import date, datetime
 
 import phonenumbers
 
+from appliance import events as e
+from appliance.calls.thinking import Talker, parts_of
 from appliance.calls.understanding import understand
 from appliance.demo.seed import seed
 from appliance.dialogue.engine import Dialogue, Opening
@@ -22,6 +25,7 @@ from appliance.sounds.library import Sounds
 from appliance.tools.systems import Systems
 from appliance.tools.toolbox import Toolbox
 from models.llm import Answer, Question
+from models.talker import Spent
 
 TYPED_KEYS = re.compile(r"[0-9*]|[0-9*]*#")
 
@@ -87,10 +91,41 @@ class Reception:
             return self.answer(move.state, Keyed(typed.removesuffix("#")))
         return self.answer(move.state, Heard(await self.understand(typed, move.expect)))
 
-    async def settle(self, call: str, move: Move[State]) -> Move[State]:
-        """Runs a move's tools for a reader, who cannot interrupt and misses no line."""
-        while move.tool:
-            move = self.dialogue.resume(move.state, await self.toolbox.run(call, move.tool), self.now())
+    async def think(
+        self, move: Move[State], talker: Talker, note: Callable[[e.Event], None], at: Callable[[], float]
+    ) -> AsyncGenerator[Move[State], None]:
+        """A move for each clause that may be said. Stop at the first whose thought is not this one."""
+        assert move.thought
+
+        def on_cost(spent: Spent) -> None:
+            note(e.LlmWrote(at(), spent.read, spent.written))
+
+        async with aclosing(parts_of(move.thought, talker, self.language, on_cost)) as parts:
+            async for part in parts:
+                move = self.dialogue.consider(move, part, self.now())
+                for refusal in move.refused:
+                    note(e.LlmRefused(at(), *refusal))
+                yield move
+
+    async def settle(
+        self,
+        call: str,
+        move: Move[State],
+        talker: Talker | None = None,
+        note: Callable[[e.Event], None] = lambda _: None,
+    ) -> Move[State]:
+        """The whole reply, for a reader, who cannot interrupt and misses no line."""
+        said: tuple[Line, ...] = ()
+        while move.tool or move.thought:
+            if move.tool:
+                move = self.dialogue.resume(move.state, await self.toolbox.run(call, move.tool), self.now())
+                continue
+            assert talker, "only a site that converses has thoughts"
+            thought = move.thought
+            async with aclosing(self.think(move, talker, note, float)) as moves:
+                while move.thought is thought:
+                    said, move = said + move.lines, await anext(moves)
+        move = replace(move, lines=said + move.lines)
         for receipt in {line.tells for line in move.lines if line.tells}:
             await self.systems.ledger.told(receipt)
         return move

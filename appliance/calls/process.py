@@ -18,11 +18,11 @@ from appliance.calls.conversation import Reception
 from appliance.calls.phrasebook import Phrasebook
 from appliance.calls.reply import Reply
 from appliance.calls.services import Services, asking
-from appliance.calls.sites import CurrentSite
 from appliance.calls.variant import Variant
 from appliance.dialogue.moves import ToolResult
 from appliance.inference.client import InferenceClient, InferenceFailed
 from appliance.inference.jobs import Priority, Synthesise
+from appliance.inference.talking import require_qualified
 from appliance.media import messages as m
 from appliance.records.calls import FinishedCall, save_call
 from appliance.records.database import DatabaseError, open_database
@@ -32,6 +32,7 @@ from appliance.records.switches import is_switched_off
 from appliance.records.tunings import current_tuning
 from appliance.records.writes import Write
 from appliance.site.settings import Settings
+from appliance.site.watching import Watched
 from appliance.tools.attempt import Attempt
 from appliance.tools.systems import Systems
 from appliance.wire import messages, pack
@@ -48,6 +49,7 @@ class _Live:
     incoming: m.Incoming
     started: datetime
     call: Call | None = None
+    waking: asyncio.Task[None] | None = None
 
 
 def run(settings: Settings, sockets: Path, stopping: Event) -> None:
@@ -59,11 +61,9 @@ class Core:
         self._settings = settings
         self._records = Store(open_database(settings))  # its own thread, so that saving delays no tool
         self._systems = Systems(settings, Store(open_database(settings)), owner="serve")
-        self._site = CurrentSite(
-            settings, lambda: Reception(self._systems, lambda question: asking.get()(question))
-        )
+        self._site = Watched(settings, self._open_reception)
         self._inference, self._phrasebook = InferenceClient(), Phrasebook(settings)
-        self._services = Services(self._site.reception, self._inference, self._phrasebook, self._to_media)
+        self._services = Services(self._site.current, self._inference, self._phrasebook, self._to_media)
         self._media: asyncio.StreamWriter | None = None
         self._registration = m.Registration(SIP_STARTING)
         self._fallback: m.Fallback | None = None
@@ -71,9 +71,14 @@ class Core:
         self._calls: dict[str, _Live] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
+    def _open_reception(self) -> Reception:
+        reception = Reception(self._systems, lambda question: asking.get()(question))
+        require_qualified(self._settings, reception.site)
+        return reception
+
     async def serve(self, sockets: Path, stopping: Event) -> None:
         await self._systems.ledger.resume(self._send_write, starting=True)
-        await self._site.reception.prepare()
+        await self._site.current.prepare()
         await asyncio.start_unix_server(self._serve_media, sockets / "media")
         await asyncio.start_unix_server(self._inference.serve, sockets / "inference")
         chores = [asyncio.create_task(chore()) for chore in (self._follow_site, self._report, self._sweep)]
@@ -130,15 +135,17 @@ class Core:
             await self._systems.ledger.resume(self._send_write)
 
     async def _send_write(self, write: Write, attempt: Attempt) -> ToolResult:
-        return await self._site.reception.toolbox.send(write, attempt)
+        return await self._site.current.toolbox.send(write, attempt)
 
     async def _follow_site(self) -> None:
         while True:
-            self._services = replace(self._services, reception=self._site.reception)
-            rendering = asyncio.create_task(self._render_ahead(self._site.reception))
+            self._services = replace(self._services, reception=self._site.current)
+            rendering = asyncio.create_task(self._render_ahead(self._site.current))
             try:
-                while not await self._site.refresh():
+                while self._site.current is self._services.reception:
                     await asyncio.sleep(WATCH)
+                    if await self._site.refresh() and self._site.fault:
+                        log.error("The site's changed files are not in use: %s", self._site.fault)
             finally:
                 rendering.cancel()
 
@@ -203,6 +210,7 @@ class Core:
                 if incoming.call in self._calls:
                     setup = Setup(variant.turns or settings.turns, tuning, record, variant.llm_delay)
                     live.call = Call(incoming.call, greeting, services, setup)
+                    live.waking = asyncio.create_task(services.wake_talker(incoming.call, dialled))
         except ValidationError:
             code = BAD_REQUEST
         finally:
@@ -214,6 +222,8 @@ class Core:
             self._spawn(self._save(live, live.call))
 
     async def _save(self, live: _Live, call: Call) -> None:
+        if live.waking:
+            live.waking.cancel()
         await call.close()
         incoming, trace = live.incoming, call.trace
         finished = FinishedCall(

@@ -50,6 +50,10 @@ class Reply:
         self._length += len(pcm) // 2
         return Clause(pcm, (0, *speech.word_ends[:-1]), line.role != "notice", last)
 
+    def close(self) -> Clause:
+        """Ends a reply whose last line was not known to be the last."""
+        return Clause(b"")
+
     @property
     def seconds_left(self) -> float:
         return (self._length - self.played) / TELEPHONE_RATE

@@ -22,6 +22,7 @@ class Turn:
     onset: int
     before: Given
     firm: bool = False  # more speech cannot reopen the caller's turn
+    over: bool = False
     reply: Reply = field(default_factory=Reply)
     part: e.Part = "statement"
     first_line: int | None = None  # of the last move taken in this turn

@@ -39,7 +39,7 @@ def run(
     from functools import cache
 
     from appliance.calls.conversation import Reception
-    from appliance.records.database import open_database
+    from appliance.cli.records import Records
     from appliance.records.store import Store
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
@@ -65,7 +65,9 @@ def run(
     def clock() -> datetime:
         return moment or datetime.now().astimezone()
 
-    systems, call = Systems(settings, Store(open_database(settings))), uuid.uuid4().hex
+    records, call = Records(settings), uuid.uuid4().hex
+    records.audit("chat.open", call)  # it can show a patient's appointments
+    systems = Systems(settings, Store(records.database))
     reception = Reception(systems, ask, language, clock)
     numbers = reception.site.profile.numbers
     dialled = dial or ("main" if "main" in numbers else next(iter(numbers), ""))

@@ -24,14 +24,15 @@ def run(
     config: options.Config = None,
 ) -> None:
     """Set the closure switch. It acts on the next call."""
-    from appliance.records.database import open_database
+    from appliance.cli.records import opened
     from appliance.records.switches import closure_notice, set_closure
-    from appliance.site.settings import load_settings
 
     if notice and switch is not Switch.ON:
         raise Problem("--notice is given only during a closure; write `wardphone closure on --notice ...`.")
-    database = open_database(load_settings(config, state_dir=state_dir, demo=demo))
+    records = opened(config, state_dir, demo)
+    database = records.database
     if switch:
         set_closure(database, notice.strip() if switch is Switch.ON else None)
+        records.audit(f"closure.{switch}")
     current = closure_notice(database)
     print("The closure switch is off." if current is None else f"The closure switch is on. {current}".strip())

@@ -1,10 +1,13 @@
 """The `wardphone` command."""
 
+import resource
 import sys
 
 import typer
 
 from appliance.cli import (
+    audit,
+    backup,
     chat,
     check,
     closure,
@@ -13,10 +16,15 @@ from appliance.cli import (
     import_,
     init,
     lab,
+    patient,
+    restore,
     serve,
     setup,
+    sound,
     tasks,
+    token,
     understand,
+    user,
 )
 from appliance.explained import EXPLAINED
 
@@ -26,11 +34,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they print local variables, which may hold patient details
 )
-for command in (setup, demo, serve, chat, understand, lab, init, check, import_, diary, tasks, closure):
+for command in (
+    *(setup, demo, serve, chat, understand, lab),
+    *(init, check, import_, sound),
+    *(diary, tasks, closure, backup, restore),
+):
     app.command(command.__name__.rpartition(".")[2].rstrip("_"))(command.run)
+for group in (user, token, patient, audit):
+    app.add_typer(group.app, name=group.__name__.rpartition(".")[2])
 
 
 def main() -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold patients' details
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()

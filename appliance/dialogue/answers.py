@@ -59,10 +59,7 @@ def answer(draft: Draft, meaning: Meaning, heard: bool) -> Next:
 
 
 def side_question(draft: Draft, meaning: Meaning, heard: bool) -> Next:
-    answers, topic = draft.site.answers, meaning.topic or ""
-    entry = draft.site.directory.get(meaning.entries[0]) if meaning.entries else None
-    scopes = (entry.id, entry.department, "") if entry else ("",)
-    approved = next((answers[topic, scope] for scope in scopes if (topic, scope) in answers), None)
+    approved, topic = draft.site.answer_for(meaning), meaning.topic or ""
     if approved is None:
         draft.say("no_answer")
         return draft.check(Guess(draft.script.stock("check_operator"), Meaning(intent=Intent.OPERATOR)))

@@ -84,6 +84,35 @@ class Transfer:
     urgent: bool = False
 
 
+class Wish(NamedTuple):
+    """The LLM's call of a tool. The dialogue decides what comes of it."""
+
+    tool: str
+    arguments: Mapping[str, Any]
+
+
+class Remark(NamedTuple):
+    role: Literal["user", "assistant", "tool"]
+    text: str
+    wish: Wish | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Thought:
+    """What the LLM is to go on from."""
+
+    instructions: str
+    tools: tuple[Mapping[str, Any], ...]
+    history: tuple[Remark, ...] = ()
+    usable: tuple[str, ...] = ()  # of the tools; with none, it must speak
+    sound: str | None = None
+
+
+class Refusal(NamedTuple):
+    kind: Literal["figure", "claim", "advice", "write", "tool", "limit"]
+    what: str
+
+
 @dataclass(frozen=True)
 class Move(Generic[State]):
     """The dialogue's next act. `state` is immutable, so a move can be worked out early and thrown away."""
@@ -94,6 +123,8 @@ class Move(Generic[State]):
     expect: Expectation | None = None  # None when the call is ending
     action: Action | None = None
     transfer: Transfer | None = None  # made once the lines are said
+    thought: Thought | None = None  # give each part of the LLM's answer to `Dialogue.consider`
+    refused: tuple[Refusal, ...] = ()  # what the LLM was just stopped from saying or doing
     step: str = ""
     turn: TurnPolicy = field(default_factory=TurnPolicy)  # the step's changes to the site's policy
     pace: float = 1.0  # below 1 after "slower"

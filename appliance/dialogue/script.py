@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -57,6 +58,14 @@ class Script:
         """An approved answer or a notice, in which braces mean nothing."""
         return self._fixed(text)
 
+    def unscripted(self, text: str) -> tuple[Line, ...]:
+        """The LLM's words, which may hold a patient's details. Markup and emoji are not for saying."""
+        plain = re.sub(r"[*_#`~|]", " ", text)
+        return tuple(line for line in self._split(plain) if any(map(str.isalnum, line.spoken)))
+
+    def price(self, amount: Decimal | int) -> str:
+        return self._phrase("price", amount=f"{amount:,.0f}" if amount == int(amount) else f"{amount:,.2f}")
+
     def menu(self) -> tuple[Line, ...]:
         flows = (self._site.flows[name] for name in self._site.services.values())
         items = (self.stock("menu_item", title=flow.title, key=flow.key) for flow in flows if flow.key)
@@ -90,14 +99,14 @@ class Script:
             value = self._constants.get(match[1], values.get(match[1]))
             if value is None:
                 raise MissingFact(match[1])
-            return self._describe(value, match[2])
+            return self.describe(value, match[2])
 
         return PLACEHOLDER.sub(fill, text)
 
     def _phrase(self, key: str, **values: Any) -> str:
         return self._fill(" ".join(self._site.wording[key]), values)
 
-    def _describe(self, value: Any, part: str | None = None) -> str:
+    def describe(self, value: Any, part: str | None = None) -> str:
         language = self._language
         match value, part:
             case (Visit() as first, *_), "day":
@@ -114,15 +123,15 @@ class Script:
                     else department
                 )
             case Visit(), None:
-                return self._phrase("visit", who=self._describe(value, "who"), moment=value.start)
+                return self._phrase("visit", who=self.describe(value, "who"), moment=value.start)
             case Visit(), _:
-                return self._describe(value.start, part)
+                return self.describe(value.start, part)
             case datetime(), "day":
                 return language.format_day(value.date())
             case datetime(), "time":
                 return language.format_time(value.time())
             case datetime(), _:
-                day, time = (self._describe(value, part) for part in ("day", "time"))
+                day, time = (self.describe(value, part) for part in ("day", "time"))
                 return self._phrase("moment", day=day, time=time)
             case date(), _:
                 return language.format_birth_date(value)
@@ -140,7 +149,7 @@ class Script:
         first, last = when.start.date(), (when.end - timedelta(minutes=1)).date()
         hours = when.hours
         if first == last and when.end - when.start <= timedelta(hours=1):
-            return self._describe(when.start)
+            return self.describe(when.start)
         if first == last and not hours and when.start.time() != time.min != when.end.time():
             hours = when.start.time(), when.end.time()
         days = self._language.format_day(first)

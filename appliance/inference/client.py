@@ -2,12 +2,14 @@
 
 import asyncio
 import itertools
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from appliance.inference.jobs import Abort, Job, Priority, Promote, Work
+from appliance.inference.jobs import Abort, Job, Priority, Promote, Result, Work
 from appliance.wire import messages, pack
 
-STALLED = 15  # seconds
+STALLED, STREAM_STALLED = 15, 60  # seconds; a talker may first have to load, and read a long prompt
 
 
 class InferenceFailed(Exception):
@@ -18,7 +20,7 @@ class InferenceClient:
     def __init__(self) -> None:
         self.connected = asyncio.Event()
         self._writer: asyncio.StreamWriter | None = None
-        self._waiting: dict[int, asyncio.Future[Any]] = {}
+        self._waiting: dict[int, asyncio.Queue[Result]] = {}
         self._ids = itertools.count()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -26,23 +28,31 @@ class InferenceClient:
         self._writer = writer
         self.connected.set()
         async for result in messages(reader):
-            self._finish(result.id, result.value, result.failure)
+            self._deliver(result)
         self._writer = None
         self.connected.clear()
         writer.close()
         for job in list(self._waiting):
-            self._finish(job, None, "the inference process ended")
+            self._deliver(Result(job, None, "the inference process ended"))
 
     async def run(self, call: str, work: Work, priority: Priority) -> Any:
+        with self._job(call, work, priority) as results:
+            return (await _next(results, None if priority is Priority.BACKGROUND else STALLED)).value
+
+    async def stream(self, call: str, work: Work, priority: Priority) -> AsyncGenerator[Any, None]:
+        with self._job(call, work, priority) as results:
+            while not (result := await _next(results, STREAM_STALLED)).last:
+                yield result.value
+
+    @contextmanager
+    def _job(self, call: str, work: Work, priority: Priority) -> Iterator[asyncio.Queue[Result]]:
         if not self._writer:
             raise InferenceFailed("the inference process is not running")
         job = Job(next(self._ids), call, priority, work)
-        answer = self._waiting[job.id] = asyncio.get_running_loop().create_future()
+        results = self._waiting[job.id] = asyncio.Queue[Result]()
         self._send(job)
         try:
-            return await asyncio.wait_for(answer, None if priority is Priority.BACKGROUND else STALLED)
-        except TimeoutError:
-            raise InferenceFailed(f"no answer from the models in {STALLED} s") from None
+            yield results
         finally:
             if self._waiting.pop(job.id, None):
                 self._send(Abort(job.id))
@@ -50,13 +60,23 @@ class InferenceClient:
     def promote(self, call: str) -> None:
         self._send(Promote(call))
 
-    def _finish(self, job: int, value: object, failure: str | None) -> None:
-        if (answer := self._waiting.pop(job, None)) and not answer.done():
-            if failure:
-                answer.set_exception(InferenceFailed(failure))
-            else:
-                answer.set_result(value)
+    def _deliver(self, result: Result) -> None:
+        if results := self._waiting.get(result.id):
+            results.put_nowait(result)
+            if result.last:
+                del self._waiting[result.id]
 
     def _send(self, message: object) -> None:
         if self._writer:
             self._writer.write(pack(message))
+
+
+async def _next(results: asyncio.Queue[Result], seconds: float | None) -> Result:
+    try:
+        async with asyncio.timeout(seconds):
+            result = await results.get()
+    except TimeoutError:
+        raise InferenceFailed(f"no answer from the models in {seconds} s") from None
+    if result.failure:
+        raise InferenceFailed(result.failure)
+    return result

@@ -7,6 +7,7 @@ from typing import Any
 from models.audio import Audio
 from models.llm import Question
 from models.stt import Bias
+from models.talker import Talk
 
 
 class Priority(IntEnum):
@@ -34,7 +35,7 @@ class Synthesise:
     pace: float = 1.0
 
 
-Work = Transcribe | Score | Question | Synthesise
+Work = Transcribe | Score | Question | Synthesise | Talk
 
 
 @dataclass
@@ -63,3 +64,4 @@ class Result:
     id: int
     value: object
     failure: str | None = None  # the kind of error alone: its message could quote the caller
+    last: bool = True  # a job that streams ends with a result of no value

@@ -1,5 +1,6 @@
 """The inference process: one copy of each model for all calls, each on its own thread."""
 
+from functools import cache
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 
 from appliance.inference import jobs
 from appliance.inference.loading import THREADS, load_llm, load_recogniser, model_store
+from appliance.inference.talking import load_talker
 from appliance.inference.worker import Model, Worker
 from appliance.languages import load_language
 from appliance.site.loading import load_site
@@ -16,6 +18,7 @@ from appliance.wire import LinkToCore
 from models.audio import TELEPHONE_RATE, Audio
 from models.llm import Question
 from models.stt import Bias
+from models.talker import Talk
 from models.tts import Voice
 from models.turn import TurnModel
 
@@ -36,6 +39,10 @@ def run(settings: Settings, sockets: Path, stopping: Event) -> None:
         model = load_llm(settings, language)
         return lambda job: model.answer(job.work, lambda: job.aborted)
 
+    def talker() -> Model:
+        load = cache(lambda: load_talker(settings))  # most sites never need its memory
+        return lambda job: load().reply(job.work, lambda: job.aborted)
+
     def voice() -> Model:
         model = Voice(store.folder("tts"), THREADS)
         return lambda job: model.say(job.work.text, job.work.pace)
@@ -48,6 +55,7 @@ def run(settings: Settings, sockets: Path, stopping: Event) -> None:
         jobs.Transcribe: Worker(recogniser, 2, deliver),
         jobs.Score: Worker(turn_model, 4, deliver),
         Question: Worker(llm, 8, deliver),
+        Talk: Worker(talker, 12, deliver),
         jobs.Synthesise: Worker(voice, 10, deliver),
     }
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import Future
 
 from appliance.inference.jobs import Job, Priority, Result
@@ -35,6 +35,13 @@ class Worker:
                 if job.call == call and job.priority is Priority.SPECULATIVE:
                     job.priority = Priority.COMMITTED
 
+    def _answer(self, job: Job, answer: object) -> None:
+        if isinstance(answer, Generator):
+            for part in answer:
+                self._deliver(Result(job.id, part, last=False))
+            answer = None
+        self._deliver(Result(job.id, answer))
+
     def _run(self, load: Callable[[], Model], nice: int) -> None:
         os.nice(nice)  # on Linux this is the thread's own, and the model's pool inherits it
         try:
@@ -48,7 +55,7 @@ class Worker:
                 job = min(self._jobs, key=lambda job: job.priority)
             if not job.aborted:
                 try:
-                    self._deliver(Result(job.id, model(job)))
+                    self._answer(job, model(job))
                 except Exception as error:  # noqa: BLE001 (one call's job must not end the others')
                     self._deliver(Result(job.id, None, type(error).__name__))
             with self._changed:

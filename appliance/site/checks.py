@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from appliance.dialogue.converse.offers import may_be_offered
 from appliance.dialogue.facts import ASKABLE, FAILED
 from appliance.dialogue.script import CONSTANTS, PLACEHOLDER
 from appliance.site.documents import Document, Fault, Where
@@ -12,6 +13,7 @@ from appliance.site.flows import (
     Ask,
     Branch,
     Confirm,
+    Converse,
     End,
     Flow,
     Run,
@@ -101,6 +103,11 @@ def _references(site: Site, name: str, index: int) -> Iterator[Fault]:
             yield ("tool",), f"there is no tool {step.tool}; {suggest(step.tool, site.tools)}"
         case UseTool():
             yield from _tool(site, site.flows[name], index, step)
+        case Converse():
+            usable = [tool for tool in site.tools if may_be_offered(site, tool)]
+            for place, tool in enumerate(step.tools):
+                if tool not in usable:
+                    yield ("tools", place), f"the LLM cannot use {tool}; {suggest(tool, usable)}"
     for where, entry in entries.items():
         if entry not in site.directory:
             yield where, f"the directory has no id {entry}; {suggest(entry, site.directory, 'add it there')}"

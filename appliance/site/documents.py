@@ -23,6 +23,8 @@ _SHAPES: dict[str | int, type[BaseModel]] = {
     "<confirm>": flows.Confirm,
     "<branch>": flows.Branch,
     "<tool>": flows.UseTool,
+    "<converse>": flows.Converse,
+    "limits": flows.Limits,
     "<run>": flows.Run,
     "<transfer>": flows.Transfer,
     "<end>": flows.End,

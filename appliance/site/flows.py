@@ -89,6 +89,21 @@ class UseTool(Step, Waiting):
     outcomes: dict[str, Text] = {}
 
 
+class Limits(Shape):
+    rounds: int = Field(5, ge=1, le=20)  # answers of the LLM for one turn of the caller
+    tool_calls: int = Field(16, ge=1, le=100)
+    turns: int = Field(16, ge=1, le=100)
+    minutes: float = Field(8, ge=0.5, le=30)
+
+
+class Converse(Step, Waiting):
+    converse: Texts = Field(min_length=1)  # the site's instructions
+    say: Texts = ()
+    tools: Texts = ()
+    limits: Limits = Limits()
+    turn: TurnPolicy = TurnPolicy()
+
+
 class Run(Step):
     run: Text
 
@@ -104,7 +119,7 @@ class End(Step):
 
 
 # `say` is last, because other steps have words too.
-VERBS = ("ask", "confirm", "branch", "tool", "run", "transfer", "end", "say")
+VERBS = ("ask", "confirm", "branch", "tool", "converse", "run", "transfer", "end", "say")
 
 
 def _verb(step: Any) -> str | None:
@@ -117,6 +132,7 @@ AnyStep = Annotated[
     | Annotated[Confirm, Tag("<confirm>")]
     | Annotated[Branch, Tag("<branch>")]
     | Annotated[UseTool, Tag("<tool>")]
+    | Annotated[Converse, Tag("<converse>")]
     | Annotated[Run, Tag("<run>")]
     | Annotated[Transfer, Tag("<transfer>")]
     | Annotated[End, Tag("<end>")]
@@ -144,7 +160,7 @@ class Flow(Shape):
 def step_name(flow: str, position: int, step: Step) -> str:
     """What call records and the panel's tuning call a step."""
     own = step.ask if isinstance(step, Ask) else step.tool if isinstance(step, UseTool) else position + 1
-    return f"{flow}.{step.name or own}"
+    return f"{flow}.{step.name or ('converse' if isinstance(step, Converse) else own)}"
 
 
 def texts_of(step: Step) -> dict[str, tuple[str, ...]]:

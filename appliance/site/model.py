@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
@@ -10,8 +11,8 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from appliance.dialogue.facts import Tool, Visit
-from appliance.dialogue.meaning import Named, Vocabulary
-from appliance.site.flows import Flow, Shape, Text, Texts, Waiting
+from appliance.dialogue.meaning import Meaning, Named, Vocabulary
+from appliance.site.flows import Converse, Flow, Shape, Text, Texts, Waiting
 from appliance.site.hours import ALWAYS, Calendar, Week, read_week
 from appliance.site.tool_files import HttpTool
 
@@ -45,6 +46,7 @@ class Rules(Shape):
     lead_minutes: int = Field(60, ge=0, le=60 * 24 * 90)
     cutoff_minutes: int = Field(0, ge=0, le=60 * 24 * 90)
     visit_types: Texts = ()  # empty for any
+    price: Decimal | None = Field(None, gt=0, lt=10**9, decimal_places=2)
 
 
 class Booking(Rules):
@@ -152,6 +154,18 @@ class Site:
         """The flow that serves each intent, in keypad order."""
         flows = sorted(self.flows.items(), key=lambda item: item[1].key or "last")
         return {flow.intent: name for name, flow in flows if flow.intent}
+
+    @property
+    def conversing_steps(self) -> list[Converse]:
+        return [step for flow in self.flows.values() for step in flow.steps if isinstance(step, Converse)]
+
+    def answer_for(self, meaning: Meaning) -> Answer | None:
+        """The answer for the entry that was named, or else its department's, or else the general one."""
+        entry = self.directory.get(meaning.entries[0]) if meaning.entries else None
+        keys = [
+            (meaning.topic or "", scope) for scope in ((entry.id, entry.department, "") if entry else ("",))
+        ]
+        return next((self.answers[key] for key in keys if key in self.answers), None)
 
     def flow_for(self, dialled: str) -> str | None:
         return self.profile.numbers.get(dialled, self.profile.default_flow)

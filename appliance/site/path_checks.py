@@ -11,6 +11,7 @@ from appliance.site.flows import (
     Ask,
     Branch,
     Confirm,
+    Converse,
     End,
     Flow,
     Run,
@@ -38,10 +39,11 @@ def _diary_needed(site: Site) -> Iterator[tuple[str, Fault]]:
     in_use = replace(site, flows=flows_in_use(site))
     for name in sorted({run for way in ways_in(site) for run in run_by(in_use, way, set())}):
         for index, step in enumerate(in_use.flows[name].steps):
-            if isinstance(step, UseTool) and site.tools[step.tool].scheduling:
+            used = [step.tool] if isinstance(step, UseTool) else getattr(step, "tools", ())
+            for tool in (tool for tool in used if site.tools[tool].scheduling):
                 cure = "set scheduler in site.yaml, or give the flow that leads here a without_diary"
                 source = site.flows[name].without_diary or name
-                yield source, (("steps", index, "tool"), f"{step.tool} needs a diary; {cure}")
+                yield source, (("steps", index, "tool"), f"{tool} needs a diary; {cure}")
 
 
 class _Paths:
@@ -97,7 +99,7 @@ class _Paths:
                 yield flow.labels.get(step.then or "", following), self._without(known, step.forget)
             case Ask() if step.ask != "request":  # a request starts another flow
                 yield following, known | {step.ask, *(["department"] if step.ask == "appointment" else [])}
-            case Confirm() | Branch():
+            case Confirm() | Branch() | Converse():
                 yield following, known
             case UseTool():
                 tool = self._site.tools[step.tool]

@@ -40,8 +40,11 @@ class SkippingLoop(asyncio.SelectorEventLoop):
 class FakeModels:
     """A phrase's audio is its number, as a constant level, so recognition only has to look it up."""
 
-    def __init__(self):
-        self.phrases = [""]
+    def __init__(self, talker):
+        self.phrases, self._talker = [""], talker
+
+    def stream(self, _call, talk, _priority):
+        return self._talker(talk)
 
     async def run(self, _call, work, _priority):
         await asyncio.sleep(0.06)
@@ -59,9 +62,9 @@ class FakeModels:
 
 
 class SimulatedCall:
-    def __init__(self, reception, move):
+    def __init__(self, reception, move, talker=None):
         self.signals, self.spoke = [], []
-        self._models, self._playout = FakeModels(), Playout()
+        self._models, self._playout = FakeModels(talker), Playout()
         self._detector = SpeechDetector(TurnPolicy())
         self._saying, self._frames = [], 0
         self.call = Call("call", move, Services(reception, self._models, self._models, self._obey), Setup())

@@ -4,7 +4,7 @@ from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Annotated, Self
 
-from pydantic import Field, IPvAnyAddress, SecretStr, model_validator
+from pydantic import Field, IPvAnyAddress, model_validator
 
 from appliance.site.sections import Port, Section
 
@@ -20,7 +20,6 @@ class Admin(Section):
     idle_minutes: int = Field(15, ge=1, le=480)
     lockout_tries: int = Field(5, ge=1, le=100)
     lockout_minutes: int = Field(15, ge=1, le=1440)
-    api_token: SecretStr | None = Field(None, min_length=20)
 
     @model_validator(mode="after")
     def _encrypted_off_this_machine(self) -> Self:
