@@ -13,6 +13,7 @@ from appliance.media import messages as m
 
 # In seconds.
 JOIN_WITHIN = 60.0  # longer than media waits for the PBX, so this only guards against a lost message
+CALLER_GONE = 0.1  # media ends the legs of a caller who has left, and says why just after
 URGENT_ROUND = 4.0  # the least that a try at all of an emergency's targets takes
 
 REFUSALS = {
@@ -20,7 +21,6 @@ REFUSALS = {
     **dict.fromkeys((404, 410, 484, 604), "unknown_number"),
     **dict.fromkeys((408, 487), "no_answer"),
     480: "unavailable",
-    482: "loop",
     603: "declined",
 }
 
@@ -41,7 +41,10 @@ async def hand_over(
             outcome = "cancelled"
             with Leg(services) as leg:
                 try:
-                    outcome = await _try(call, leg, target, services, None if transfer.urgent else details)
+                    failure = await _try(call, leg, target, services, None if transfer.urgent else details)
+                    if leg.end and not leg.took_caller:
+                        await asyncio.sleep(CALLER_GONE)
+                    outcome = failure
                 finally:
                     note(e.TargetTried(now(), target.id, "joined" if leg.took_caller else outcome))
             if leg.took_caller:

@@ -11,10 +11,8 @@ FEWEST_WORDS, MOST_WORDS = 3, 25
 REASONS = {
     "transferring": "briefing_wants_person",
     "interpreter": "briefing_interpreter",
-    "staff_can_help": "briefing_cannot_help",
     "handing_over": "briefing_not_understood",
     "silent_handing_over": "briefing_silent",
-    "trouble": "briefing_cannot_help",
     "timed_out": "briefing_fault",
     "write_failed": "briefing_fault",
     "too_late": "briefing_too_late",
@@ -43,7 +41,7 @@ def compose(draft: Draft, reason: str | Entry) -> tuple[Line, ...]:
     stock, state = draft.script.stock, draft.state
     lines = _who(draft)
     flow = draft.site.flows[state.stack[0].flow] if state.stack else None
-    if flow and flow.title and flow.intent != Intent.REACH:
+    if flow and flow.title and flow.intent != "reach":
         lines += stock("briefing_task", title=flow.title)
     if isinstance(reason, str):
         lines += stock(reason)

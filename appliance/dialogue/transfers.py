@@ -31,7 +31,7 @@ def to_staff(
         entry = _operator(draft)
     draft.say(key, target=entry)
     draft.update(aside=None, transfer="silent" if silent else "ordinary")
-    return _put_through(draft, entry, reason or briefing.REASONS[key])
+    return _put_through(draft, entry, reason or briefing.REASONS.get(key, "briefing_cannot_help"))
 
 
 def give_up(draft: Draft, key: str, silent: bool = False) -> Next:
