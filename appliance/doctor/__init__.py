@@ -1,0 +1,1 @@
+"""The checks of `wardphone doctor`. None changes anything, places a call or books anything."""
