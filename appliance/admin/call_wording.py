@@ -49,7 +49,7 @@ def stage_names() -> dict[str, str]:
 def reason(code: str) -> str:
     """The turn machine's, as a clause."""
     if code.endswith(WHO_PAUSES):
-        return _("{reason}, and this caller's usual pause had passed").format(
+        return _("{reason}, after this caller's usual pause").format(
             reason=reason(code.removesuffix(WHO_PAUSES))
         )
     if code.endswith(RESUME_OFF):
@@ -58,8 +58,8 @@ def reason(code: str) -> str:
         )
     return {
         "whole answer": _("it was a whole answer"),
-        "finished request": _("it sounded like a finished request"),
-        "finished sentence": _("it sounded like a finished sentence"),
+        "finished request": _("the request seemed finished"),
+        "finished sentence": _("the sentence seemed finished"),
         "unsure": _("it may have been finished"),
         "unfinished": _("it was unfinished, but the longest wait ran out"),
         "asked us to wait": _("the moment that they asked for had passed"),
@@ -108,23 +108,23 @@ def describe(entry: Entry) -> str:
     sentence = {
         "turn": _("Turn ended: {reason}"),
         "prompt": _("Asked again: {reason}"),
-        "paused": _("Paused for {seconds:.1f} s"),
+        "paused": _("Paused for {seconds:.1f}\u00a0s"),
         "resumed": _("Went on: {reason}"),
         "ignored": _("Did not stop: {reason}"),
         "dropped": _("Reply given up: {reason}"),
         "guard": _("Listening changed: {reason}"),
         "line": "{reason}",
-        "sound": _("A sound of {seconds:.1f} s, with no words"),
+        "sound": _("A sound of {seconds:.1f}\u00a0s, with no words"),
         "key": _("Pressed {text}"),
-        "delay": _("Replied after {seconds:.2f} s"),
-        "tool": _("Tool {text}, {seconds:.1f} s: {result}"),
-        "hold_sound": _("Hold sound {text}, {seconds:.1f} s"),
+        "delay": _("Replied after {seconds:.2f}\u00a0s"),
+        "tool": _("Tool {text}, {seconds:.1f}\u00a0s: {result}"),
+        "hold_sound": _("Hold sound {text}, {seconds:.1f}\u00a0s"),
         "target": _("Rang {text}: {result}"),
         "step": _("Step {text}"),
         "acted": "{outcome}",
     }.get(entry.kind, "{text}")
     if entry.kind == "tool" and entry.text == "transfer":
-        sentence = _("Transfer, {seconds:.1f} s: {result}")
+        sentence = _("Transfer, {seconds:.1f}\u00a0s: {result}")
     code = entry.reason
     outcome = outcome_names().get(code, code)
     return sentence.format(
@@ -137,8 +137,8 @@ def explain(finding: Finding) -> tuple[str, str]:
     match finding.flag:
         case Flag.cut_off:
             what = _(
-                "After “{text}” the caller paused for {amount:.1f} s. "
-                "The agent spoke after {waited:.1f} s, because {reason}."
+                "After “{text}” the caller paused for {amount:.1f}\u00a0s. "
+                "The agent spoke after {waited:.1f}\u00a0s, because {reason}."
             )
             cure = _("Try the patient preset, or longer waits.")
         case Flag.speech_missed if finding.text:
@@ -147,7 +147,7 @@ def explain(finding: Finding) -> tuple[str, str]:
             )
             cure = _("Look at the settings for interruptions, and for words said over a notice.")
         case Flag.speech_missed:
-            what = _("There was a voice for {amount:.1f} s, but no words were made of it.")
+            what = _("There was a voice for {amount:.1f}\u00a0s, but no words were made of it.")
             cure = _("The line may be too quiet. If not, try a lower speech threshold.")
         case Flag.yes_ignored:
             what = _(
@@ -158,7 +158,7 @@ def explain(finding: Finding) -> tuple[str, str]:
             what = _("The agent stopped {amount:.0f} times for sounds that were not a turn.")
             cure = _("Try a higher stop threshold.")
         case Flag.no_resume:
-            what = _("The agent stopped, and the line then stayed silent for {amount:.1f} s.")
+            what = _("The agent stopped, and the line then stayed silent for {amount:.1f}\u00a0s.")
             cure = _('Check that it may go on after a false stop, and shorten the wait after "um".')
         case Flag.stutter:
             what = _(
@@ -166,10 +166,10 @@ def explain(finding: Finding) -> tuple[str, str]:
             )
             cure = _("Try a higher stop threshold.")
         case Flag.tool_interrupted:
-            spoke = _("The caller broke in while waiting for {text}.")
-            what = spoke if finding.reason else _("The call ended while the caller was waiting for {text}.")
+            spoke = _("The caller broke in while “{text}” was running.")
+            what = spoke if finding.reason else _("The call ended while “{text}” was running.")
             cure = _("A hold sound, or a few words first, tells callers that work is under way.")
         case _:
-            what = _("The reply to “{text}” took {amount:.1f} s. The turn was ended because {reason}.")
+            what = _("The reply to “{text}” took {amount:.1f}\u00a0s. The turn was ended because {reason}.")
             cure = _("The conversation below shows where the time went.")
     return what.format(**vars(finding) | {"reason": reason(finding.reason)}), cure

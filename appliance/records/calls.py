@@ -90,6 +90,8 @@ def search_calls(database: Database, search: Search, limit: int = 100) -> list[d
     """Summaries, newest first."""
     source, key = "calls INDEXED BY calls_to_filter", "moment"
     words = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", search.words))
+    if search.words.strip() and not words:  # only punctuation
+        return []
     if words:
         source, key = f"call_words CROSS JOIN {source} ON moment = call_words.rowid", "call_words.rowid"
     number = re.sub(r"[\s().+-]", "", search.number)

@@ -10,10 +10,10 @@ from appliance.review.frames import frame_at
 from appliance.review.story import Story
 from appliance.review.timeline import Entry, Span
 
-ROW = 12  # seconds
-SCALE = 76  # units a second
+ROW = 10  # seconds
+SCALE = 84  # units a second
 WIDTH = ROW * SCALE
-LETTER = 6.6  # units, on average
+LETTER = 6.4  # units, on average
 TIGHTEST = 0.78
 LOUD, SILENT = -12.0, -56.0  # dBFS
 DECISIONS = ("turn", "prompt", "resumed", "ignored", "dropped", "guard", "target", "acted")
@@ -32,6 +32,7 @@ class Label:
     kind: str
     x: float
     text: str
+    whole: str  # before it was cut to fit
     level: int = 0
     length: float | None = None  # if it must be squeezed
     backwards: bool = False  # it ends at x
@@ -62,7 +63,7 @@ def chart(
 
     def label(kind: str, at: float, text: str) -> None:
         row, x = place(at)
-        row.labels += [Label(kind, x, text)] if text else []
+        row.labels += [Label(kind, x, text, text)] if text else []
 
     for finding in found:
         box("finding", (finding.at, finding.at))
@@ -83,10 +84,9 @@ def chart(
             box(kind, whole, entry)
             label("work", entry.start, name(entry) if kind != "paused" else "")
         elif kind in DECISIONS:
-            box("decision", whole, entry)
             label("decision", entry.start, name(entry))
     for row in rows:
-        for kind, levels in (("caller", 1), ("agent", 1), ("unheard", 1), ("work", 2), ("decision", 2)):
+        for kind, levels in (("caller", 1), ("agent", 1), ("unheard", 1), ("work", 3), ("decision", 4)):
             _fit([label for label in row.labels if label.kind == kind], levels)
     return rows
 
@@ -118,12 +118,15 @@ def _fit(labels: list[Label], levels: int) -> None:
     lines: list[list[Label]] = [[] for _ in range(levels)]
     reach = [0.0] * levels
     for label in labels:
-        label.level = next((n for n in range(levels) if reach[n] <= label.x), reach.index(min(reach)))
         width = _width(label.text)
-        # Near the end of a row there may be more room before the mark than after it.
-        label.backwards = label.x + width * TIGHTEST > WIDTH and label.x - width > reach[label.level]
-        if label.backwards and label.kind != "decision":
-            label.x, label.backwards = WIDTH - width * TIGHTEST, False
+        overruns = label.x + width * TIGHTEST > WIDTH
+        # A decision's label keeps to its mark, on the other side. Words may slide a little.
+        label.backwards = overruns and label.kind == "decision"
+        left = label.x - width * label.backwards
+        label.level = next((n for n in range(levels) if reach[n] <= left), reach.index(min(reach)))
+        if overruns and not label.backwards:
+            slid = max(reach[label.level], WIDTH - width * TIGHTEST, label.x - SCALE)
+            label.x = round(min(label.x, slid), 1)
         reach[label.level] = label.x + (0 if label.backwards else width + LETTER)
         lines[label.level] += [] if label.backwards else [label]
     for line in lines:

@@ -23,15 +23,15 @@ def lab_scripts(
     paused = {f"pause {kind}": turns for kind, turns in lab["pauses"].items()}
     for group, turns in (paused | {"slow speaker": lab["slow"]["turns"]}).items():
         for dialled, text in turns:
-            yield from ((group, _script(text, steps[ASKS[dialled]], pause)) for pause in pauses)
+            yield from ((group, script_from_text(text, steps[ASKS[dialled]], pause)) for pause in pauses)
     for group, texts in lab["turns"].items():
-        yield from ((group, _script(text, steps["open"])) for text in texts)
-    yield from (("short answer", _script(text, steps["yes_no"])) for text in lab["short"]["answers"])
+        yield from ((group, script_from_text(text, steps["open"])) for text in texts)
+    yield from (("short answer", script_from_text(text, steps["yes_no"])) for text in lab["short"]["answers"])
     for group, texts in lab["overlaps"].items():
-        yield from ((group, _script(text, steps["open"], over_agent=True)) for text in texts)
+        yield from ((group, script_from_text(text, steps["open"], over_agent=True)) for text in texts)
 
 
-def _script(text: str, step: e.StepEntered, pause: float = 0.0, over_agent: bool = False) -> Script:
+def script_from_text(text: str, step: e.StepEntered, pause: float = 0.0, over_agent: bool = False) -> Script:
     first = QUESTION + BEFORE_SPEAKING
     frames, phrases = QUIET * first, []
     for words in text.split("[P]"):

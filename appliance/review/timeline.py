@@ -7,9 +7,10 @@ from itertools import groupby
 from appliance import events as e
 from appliance.review.figures import stages
 from appliance.review.frames import frame_at
-from appliance.review.story import Reply, Story
+from appliance.review.story import Phrase, Reply, Story
 
 Span = tuple[float, float]
+BREATH = 0.3  # seconds; a shorter pause is not shown
 STALL = 50  # frames without a new word; a resume goes back less far than this
 
 
@@ -37,7 +38,24 @@ def timeline(story: Story) -> list[Entry]:
 
 
 def _caller(story: Story) -> Iterator[Entry]:
-    yield from (Entry("caller", phrase.start, phrase.end, phrase.text) for phrase in story.phrases)
+    breaths: list[list[Phrase]] = []
+    for phrase in story.phrases:
+        before = breaths[-1][-1] if breaths else None
+        if (
+            before
+            and before.look.asked.start == phrase.look.asked.start
+            and phrase.start - before.end < BREATH
+        ):
+            breaths[-1].append(phrase)
+        else:
+            breaths.append([phrase])
+    for breath in breaths:
+        first, last = breath[0], breath[-1]
+        earlier = len(first.words.text.split()) - len(first.text.split())
+        # The last look heard most, and may have corrected the others.
+        yield Entry(
+            "caller", first.start, last.end, " ".join(last.words.text.split()[earlier:]) or first.text
+        )
     for sound in story.sounds:
         if sound.peak and not any(x.start < sound.end and sound.start < x.end for x in story.phrases):
             yield Entry("sound", sound.start, sound.end)
