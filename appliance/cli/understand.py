@@ -137,4 +137,5 @@ def _report(meaning: Meaning, expectation: Expectation) -> dict[str, Any]:
         "cue": meaning.cue,
     }
     readings = dates if len(dates) > 1 else meaning.entries[1:] and meaning.entries
+    report |= {"language": meaning.language} if meaning.language else {}
     return report | ({"readings": readings} if readings else {})
