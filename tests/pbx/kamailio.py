@@ -9,6 +9,7 @@ from appliance.lab.signalling import options
 from tests.pbx.asterisk import ADDRESS, eventually
 
 DISPATCHER = ("127.0.0.1", 5070)
+PEER = "{}:{}".format(*DISPATCHER)
 CONFIGURATION = Path(__file__).parents[2] / "deploy/kamailio/kamailio.cfg"
 
 
@@ -16,7 +17,7 @@ CONFIGURATION = Path(__file__).parents[2] / "deploy/kamailio/kamailio.cfg"
 def kamailio(root, appliances):
     with TemporaryDirectory(dir=root / "tmp") as name:
         folder, inside = Path(name), Path("/") / Path(name).relative_to(root)
-        text = CONFIGURATION.read_text().replace("192.0.2.10:5060", "{}:{}".format(*DISPATCHER))
+        text = CONFIGURATION.read_text().replace("192.0.2.10:5060", PEER)
         for place in ("/etc/kamailio", "/run/kamailio"):
             text = text.replace(place, str(inside))
         (folder / "kamailio.cfg").write_text(text)

@@ -15,7 +15,7 @@ from appliance.supervisor import DRAIN
 from tests.pbx.asterisk import eventually
 from tests.pbx.fake_core import OPERATOR, media, tone
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("head_start")]
 RTP_PORTS = (30000, 30099)
 DEAD_MEDIA = 2
 numbers = map(str, itertools.count(5550100))

@@ -16,7 +16,7 @@ from appliance.media import messages as m
 from tests.pbx.asterisk import ADDRESS, PASSWORD, asterisk, eventually
 from tests.pbx.fake_core import media, talk_and_transfer
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("head_start")]
 HOST = ADDRESS[0]
 TLS_PORTS = {"good": 5061, "stranger": 5063, "misnamed": 5065, "expired": 5067}
 EXTENSIONS = {

@@ -14,7 +14,7 @@ from appliance.media import messages as m
 from tests.pbx.asterisk import ADDRESS, EXTENSION, PASSWORD, asterisk, eventually
 from tests.pbx.fake_core import media
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("head_start")]
 STAFF, BUSY, RINGS, UNKNOWN, LEAVES, KEYS, BACK_TO_US, ANSWERED_AND_BACK = map(str, range(2001, 2009))
 STAFF_HZ = 440
 NO_REFER = "6002"

@@ -15,7 +15,7 @@ from tests.pbx.asterisk import eventually
 from tests.pbx.fake_core import media
 from tests.pbx.sipp import PROGRESS, TRYING, goodbye, pause, receive, refused, sdp, send
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("head_start")]
 CAPACITY = 8
 
 
@@ -103,7 +103,9 @@ def test_cancel_while_ringing(run, core):
     ids=["prose", "cut short", "bad port", "no address", "no codec of ours", "no audio"],
 )
 def test_sdp_that_is_malformed_or_of_no_use_is_refused(run, core, body, code):
+    before = core.heard(m.Incoming)
     run(refused(code, body))
+    assert core.heard(m.Incoming) == before
     run([send("INVITE", 1, sdp()), PROGRESS, receive(200), send("ACK", 1), goodbye(2)])
 
 
