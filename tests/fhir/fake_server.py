@@ -56,6 +56,9 @@ class FakeFhirServer(httpx.AsyncBaseTransport):
         self._stored[resource["resourceType"]][resource["id"]] = resource
         return resource
 
+    def amend(self, reference, **fields):
+        return self.put(self.get(reference) | fields)
+
     def get(self, reference):
         kind, name = reference.split("/")
         return self._stored[kind].get(name)
