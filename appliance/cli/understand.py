@@ -69,6 +69,9 @@ def run(
             except (ModelError, ValueError) as error:  # unlike a missing model, this spoils one line only
                 raise Problem(str(error)) from None
             text = loading.hear(recogniser(), understander, audio, expectation)
+        text = understander.language.mask(text)
+        if not loading.has_llm(settings, understander.language):
+            return _report(understander.read(text, expectation, moment), expectation)
         return _report(asyncio.run(understand(understander, text, expectation, moment, ask)), expectation)
 
     if not _answer_each_line(answer_line):
@@ -87,7 +90,9 @@ def _answer_each_line(answer: Callable[[bytes], dict[str, Any]]) -> bool:
             print(f"Line {number}: {error}", file=sys.stderr)
             report = {"text": None, "intent": None, "value": None, "complete": False, "error": str(error)}
             clean = False
-        print(json.dumps(report), flush=True)
+        written = json.dumps(report, ensure_ascii=False) + "\n"
+        sys.stdout.buffer.write(written.encode(errors="backslashreplace"))
+        sys.stdout.flush()
     return clean
 
 

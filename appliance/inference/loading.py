@@ -28,6 +28,11 @@ def load_recogniser(settings: Settings, language: Language) -> Whisper:
     return Whisper(model_store(settings).folder("stt"), language.code, THREADS)
 
 
+def has_llm(settings: Settings, language: Language) -> bool:
+    """Without one that knows the language, what the rules found stands."""
+    return not language.lesson.needs_own_llm or dict(settings.models).get("llm") is not None
+
+
 def _warn_once() -> Callable[[float], None]:
     warn = cache(lambda: log.warning("Preparing the LLM, which takes minutes; `setup` does it ahead."))
     return lambda _: warn()

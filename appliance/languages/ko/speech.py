@@ -75,7 +75,7 @@ def _counted(match: re.Match[str]) -> str:
 
 def _number(match: re.Match[str]) -> str:
     digits, counter = match[1], match[2]
-    if (digits[0] == "0" and digits[1:2].isdigit() and not counter) or (
+    if (digits[0] == "0" and digits[1:].isdigit() and not counter) or (
         len(digits) > 6 and digits.isdigit() and not counter
     ):
         return one_by_one(digits)

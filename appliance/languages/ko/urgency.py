@@ -21,7 +21,7 @@ _THING = (
 _HARMLESS = phrases(
     f"(?:{NAMED.pattern}|자살|자해|교통사고|낙상|저혈당|마비|화상)(?:으?로)?@{_SERVICE}",
     f"{_THING}@(?:자꾸|계속|갑자기|전혀)?(?:죽[어었은]|반응@없|대답@(?:없|안)|마비|쓰러|안움직|물에빠)",
-    "(?:기절|까무러|쓰러|숨넘어|숨막|숨이막|심장@(?:멎|멈|떨어|터))[가-힣]{0,3}?(?:뻔|는줄|지경)|"
+    "(?:간@떨어|기절|까무러|쓰러|숨넘어|숨막|숨이막|심장@(?:멎|멈|떨어|터))[가-힣]{0,3}?(?:뻔|는줄|지경)|"
     "(?<=보고)(?:기절|쓰러)|기절초풍",
     "가슴@아픈(?:일|사연|얘기|이야기|소식)|(?:가슴|흉부|심장)(?:엑스레이|사진|초음파|시티|ct|성형|수술|"
     "내과|외과|혈관|검사|센터)",
@@ -32,7 +32,7 @@ _HARMLESS = phrases(
     "(?<=[아어워파려고퍼해들서다가])죽(?:겠(?!다[고는며])|는줄)|피부@뒤집|숨(?:돌릴|은잘)|가슴@안아[파프]",
 )
 _DENIED = phrases(
-    "(?:[하한했되된는은을던나난]|하는|있는|증상|느낌|생각|정도|상황|같은|까지|그런|거나.{0,8}?|"
+    "(?:[하한했되된는은을던나난]|다는|하는|있는|증상|느낌|생각|정도|상황|같은|까지|그런|거나.{0,8}?|"
     "[가-힣](?=[지진]|[건게])){0,4}?(?:[지진건게거적것]|거는)?@"
     "(?:전혀|별로|하나도)?(?:않(?!나|을까)|없(?!이|을까)|아니(?!면|겠|에요\\?)|아닙니다|아닌데|"
     "안(?:해|했|합|하|나|났|들))"
@@ -52,10 +52,13 @@ _HAPPENING = phrases(
 _SOMEONE = phrases(
     f"(?:{RELATIVE}|애|양반|사람|어르신|환자|동료|손님|학생)(?:이|가|께서)|{BODY}(?:[이가을를]|에서?)"
 )
-_STATES = phrases("(?<![까나가세실])요$|(?<![합립])니다$|[다어아해네]$|합니다$")
-_ASKS = phrases("(?:[줘봐까]요?|주세요|주이소|나요|[인는은한]가요)$|어디|언제|얼마|어떻게|몇|무슨")
+_STATES = phrases("(?<![까나가세실])요$|(?<![합립])니다$|[다어아해네더예소유여야데지돼려워져]$|[하시으]세요$")
+_ASKS = phrases(
+    "(?:[줘까]요?|(?<![나가])봐요?|주세요|주이소|나요|[인는은한]가요)$|어디|언제|얼마|어떻게|몇|무슨"
+)
 _LONGEST_WORD = 6
 _STORY = 3  # syllables that no rule accounts for
+_SENTENCE = 8  # syllables; from here on, common ones may hide uncommon words, so one unread is enough
 _BESIDE_MINOR = 5
 
 
@@ -95,7 +98,8 @@ def is_unexplained_account(utterance: Utterance, aimless: bool) -> bool:
     ):
         return False  # these have been weighed already
     rest = re.sub(r"\d", "", _blanked(MINOR, utterance.rest))
-    if unexplained(rest) < (_BESIDE_MINOR if MINOR.search(text) else _STORY):
+    least = _BESIDE_MINOR if MINOR.search(text) else 1 if len(rest.strip("_")) > _SENTENCE else _STORY
+    if unexplained(rest) < least:
         return False
     if any(_starts_word(utterance, match) for match in _SOMEONE.finditer(text)):
         return True

@@ -33,6 +33,7 @@ _RESERVATION = phrases(
     "(?<![그러으시])면(?![돼되됩좋])|전에|맞는데|좋은데"
 )
 _BOOK_IT = phrases("^(?:그럼|그냥)?(?:예약|접수)?@(?:해|잡아|넣어)(?:주|줘)")
+_DO_MOVE_IT = phrases("[네예]+(?:그렇게|그걸로|그때로)?(?:변경해|바꿔|옮겨)(?:주세요|줘요?)$")
 _WITHIN_A_WORD = re.compile("네|예|맞|그[래렇럼]|좋|알[겠았]|아니|괜찮|됐|해주|부탁|근데|그런데")
 
 
@@ -50,6 +51,9 @@ def read_yes_no(utterance: Utterance, expectation: Expectation) -> bool | None:
     if asked and read_back and not said and _BOOK_IT.match(utterance.text):
         said = ["agree"]
     answer = _answer(said, expectation)
+    if asked and _DO_MOVE_IT.match(utterance.text):
+        utterance.blank(0, len(utterance.text))
+        return True
     return None if answer and _RESERVATION.search(utterance.text) else answer
 
 

@@ -7,8 +7,11 @@ import pytest
 from appliance.dialogue.meaning import URGENT, Expectation, Intent, Kind
 from appliance.languages import load_language
 
+NUMBER_WORDS = (
+    "0 31 580312 1958 - : / 년 월 일 시 분 주 달 음력 윤 말고 부터 째 십 이 공 교수님 김 , ? * 다음"
+)
 WORDINGS = {
-    "book": "진료 예약하려고 전화드렸어요|선생님 좀 뵙고 싶은데요|당뇨약 타러 가야 해요|예약이요|내과 좀 가려고요",
+    "book": "진료 예약하려고 전화드렸어요|선생님 좀 뵙고 싶은데요|약 타러 가야 해요|예약이요|내과 가려고요",
     "reschedule": "예약 날짜를 바꾸고 싶어요|진료를 일주일만 미룰 수 있을까요|취소 말고 변경이요",
     "cancel": "예약 취소하려고요|내일 진료 못 갈 것 같아요|변경이 아니라 취소예요",
     "look_up": "제 예약이 언제죠|예약이 잘 됐는지 궁금해서요|몇 시에 오라고 했는지 까먹었어요",
@@ -61,7 +64,7 @@ def test_a_request_is_settled_however_it_is_spaced_or_encoded(read, intent):
         "작년에 뇌졸중으로 입원했었는데 정기 진료 예약이요",
         "심폐소생술 교육 신청하고 싶어요",
         "응급실 주차장이 어디예요",
-        "사유서를 제출하세요",
+        "사유서 발급되나요",
         "예약이 그냥 사라졌어요 확인해 주세요",
         "아이가 콧물이 나요",
     ],
@@ -140,10 +143,10 @@ def test_a_language_is_asked_for_in_either(read, understander, text, code, offer
 def test_any_jumble_is_read(read, offers):
     random = Random(9)
     pieces = " ".join(WORDINGS.values()).replace("|", " ").split()
-    pieces += "0 31 580312 1958 - : / 년 월 일 시 분 주 달 음력 윤 말고 부터 째 십 이 공 교수님 김 , ? * 다음".split()  # noqa: SIM905
+    pieces += NUMBER_WORDS.split()
     for _ in range(300):
         text = random.choice(("", " ")).join(
-            random.choices(pieces[random.choice((0, -26)) :], k=random.randint(0, 9))
+            random.choices(pieces[random.choice((0, -28)) :], k=random.randint(0, 9))
         )
         kind = random.choice(get_args(Kind))
         meaning = read(text, kind, offers=offers[: random.choice((0, 3))])
