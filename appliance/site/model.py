@@ -119,6 +119,10 @@ class Site:
     tool_files: Mapping[str, Waiting]  # tools.yaml
 
     @property
+    def languages(self) -> tuple[str, ...]:
+        return (self.language,)
+
+    @property
     def zone(self) -> ZoneInfo:
         return self.profile.zone
 

@@ -29,6 +29,7 @@ async def find_openings(
     busy = [visit for visit in booked if visit != moving]
     asked: str = facts.get("visit_type", "")
     kind = (asked or (moving.type if moving else "")).casefold()
+    listing: int = facts.get("openings_wanted", 0)  # the LLM weighs many, where a caller can take in three
     declined = {visit.start for visit in facts.get("declined", ())}
 
     def real(moment: datetime) -> float:
@@ -45,29 +46,32 @@ async def find_openings(
         return is_open and not clash and fits and site.may_book(slot, now)
 
     async def first_day(start: datetime, end: datetime, wanted: Callable[[Visit], bool]) -> list[Visit]:
-        """One slot for each time."""
         day: list[Visit] = []
         async with aclosing(scheduler.free_slots(facts["department"].id, max(start, earliest), end)) as slots:
             async for slot in slots:
                 if day and slot.start.date() != day[0].start.date():
                     break
-                if all(slot.start != other.start for other in day) and wanted(slot) and suits(slot):
+                new = listing or all(slot.start != other.start for other in day)
+                if new and wanted(slot) and suits(slot):
                     day.append(slot)
         return day
 
     def fresh(within: When | None = None) -> Callable[[Visit], bool]:
         return lambda slot: slot.start not in declined and (within is None or covers(within, slot.start))
 
+    def few(day: list[Visit]) -> list[Visit]:
+        return day[:listing] or _spread(day)
+
     one_time = when.end - when.start <= HOUR
     if day := await first_day(
         when.start, when.end, (lambda slot: slot.start == when.start) if one_time else fresh(when)
     ):
-        return _offer("found", _spread(day))
+        return _offer("found", few(day))
 
     # Nothing as asked. For a time, the closest that day; else those hours on a later day; else anything.
     midnight = _midnight(when.start)
     if one_time and (day := await first_day(midnight, midnight + DAY, fresh())):
-        closest = sorted(day, key=lambda slot: abs(slot.start - when.start))[:OFFERS]
+        closest = sorted(day, key=lambda slot: abs(slot.start - when.start))[: listing or OFFERS]
         return _offer("others", sorted(closest, key=lambda slot: slot.start))
     later = replace(when, end=when.start + 14 * DAY)
     day = (
@@ -75,7 +79,7 @@ async def find_openings(
         or await first_day(midnight, midnight + HORIZON, fresh())
         or await first_day(now, now + HORIZON, lambda _: True)
     )
-    return _offer("others", _spread(day)) if day else ToolResult("none")
+    return _offer("others", few(day)) if day else ToolResult("none")
 
 
 def _offer(outcome: str, slots: list[Visit]) -> ToolResult:
