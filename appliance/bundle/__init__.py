@@ -1,0 +1,1 @@
+"""One archive with all that a box without internet needs."""
