@@ -21,6 +21,7 @@ def run(
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
     from appliance.tools.fhir.client import FhirClient
+    from appliance.tools.fhir.scheduler import FhirScheduler
     from appliance.tools.http_tools import check_connections
     from appliance.tools.outbound import Outbound
 
@@ -30,7 +31,8 @@ def run(
     outbound = Outbound(settings.outbound)
     check_connections(hospital, settings, outbound)
     if hospital.profile.scheduler == "fhir":
-        FhirClient(settings, outbound)  # making one checks its hosts and its key, and sends nothing
+        # Making one checks its hosts, its key and the directory, and sends nothing.
+        FhirScheduler(FhirClient(settings, outbound), hospital)
     print(
         f"{folder}: no mistakes. {hospital.profile.name} has {len(hospital.flows)} flows, "
         f"{len(hospital.directory)} directory entries and {len(hospital.answers)} answers."
