@@ -9,7 +9,7 @@ from datetime import date
 from functools import cache
 from typing import Any
 
-from appliance.dialogue.facts import Patient, Visit
+from appliance.dialogue.facts import TOOLS, Patient, Visit
 from appliance.dialogue.moves import ToolCall, ToolResult
 from appliance.languages import Language
 from appliance.site.faults import Faults
@@ -21,6 +21,7 @@ from appliance.tools.toolbox import Toolbox
 from models.llm import Answer, Llm, Question
 
 LLM_IDLE = 300  # seconds
+STAND_IN = "(example)"
 
 
 @cache
@@ -36,7 +37,10 @@ class PracticeTools(Toolbox):
 
     async def run(self, call: str, tool: ToolCall) -> ToolResult:
         facts = tool.arguments
-        if tool.kind == "write":
+        # A site's own read about a patient might find a real one by a number that was typed.
+        if tool.kind == "write" or (
+            tool.name not in TOOLS and "patient" in self._site.tools[tool.name].needs
+        ):
             return self._pretend(tool.name, facts)
         if tool.name == "verify_identity":
             patient = next((each for each in fictional_patients() if self._matches(each, facts)), None)
@@ -64,7 +68,7 @@ class PracticeTools(Toolbox):
                 booked.remove(facts["appointment"])
             if "slot" in tool.needs:
                 booked.append(facts["slot"])
-        return ToolResult(tool.outcomes[0])
+        return ToolResult(tool.outcomes[0], dict.fromkeys(tool.gives, STAND_IN))
 
 
 class LlmOnDemand:

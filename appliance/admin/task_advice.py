@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from appliance.admin.web import _
-from appliance.dialogue.facts import FILED, TOOLS, UNKNOWN
+from appliance.dialogue.facts import FAILED, FILED, TOOLS, UNKNOWN
 from appliance.records.tasks import Task
 
 _TOLD_IN_ADVICE = ("change", "result", "caller_was_told")
@@ -34,7 +34,9 @@ def advise(task: Task) -> Advice:
         "book": _("A booking"),
         "reschedule": _("A move of an appointment"),
         "cancel": _("A cancellation"),
-    }.get(change, _("A request"))
+        "request_callback": _("A request for a callback"),
+        "request_appointment": _("A request about an appointment"),
+    }.get(change) or _("The change “{tool}”").format(tool=change.replace("_", " "))
     told = details.get("caller_was_told", "nothing")
     heard = {
         "nothing": _("The caller heard no result."),
@@ -42,13 +44,20 @@ def advise(task: Task) -> Advice:
     }.get(told, _("The caller heard a different result."))
     if task.kind == "unknown_write":
         title = _("{subject} may not have gone through")
-        action = _("Look it up in the scheduling system, put it right if need be, and tell the patient.")
+        action = _(
+            "Look it up where it should have been made, put it right if need be, and tell the patient."
+        )
         if result != UNKNOWN:
             action += " " + _("Wardphone is still checking too, so look before you make it again.")
     elif result in FILED or (change in TOOLS and result == TOOLS[change].outcomes[0]):
         title, action = (
-            _("{subject} went through unheard"),
+            _("{subject} went through, and the caller does not know"),
             _("Call the patient and tell them that it is done."),
+        )
+    elif change not in TOOLS and result != FAILED:  # only the site knows what its own outcomes mean
+        title = _("{subject} ended, and the caller does not know how")
+        action = _("Call the patient and tell them the result: {result}.").format(
+            result=result.replace("_", " ")
         )
     else:
         title = _("{subject} did not go through")
@@ -58,6 +67,7 @@ def advise(task: Task) -> Advice:
 
 def _facts(task: Task, left_out: tuple[str, ...] = ()) -> list[tuple[str, str]]:
     labels = {
+        "wish": _("Wants to"),
         "name": _("Name"),
         "callback_number": _("Number to call"),
         "patient_phone": _("Phone on record"),
@@ -70,6 +80,7 @@ def _facts(task: Task, left_out: tuple[str, ...] = ()) -> list[tuple[str, str]]:
         "appointment": _("Appointment"),
         "slot": _("New time"),
         "when": _("Time asked for"),
+        "request": _("Their words"),
         "note": _("Cause"),
         "key": _("Reference"),
     }

@@ -71,12 +71,16 @@ def export(settings: Settings, what: str) -> bytes:
 
 
 def _for_profile(settings: Settings, what: str, table: Table, day_first: bool | None) -> bytes:
-    value: Any = timetable.read_hours(table) if what == "hours" else timetable.read_holidays(table, day_first)
-    table.faults.raise_any()
-    return timetable.changed_profile(
-        settings,
-        lambda old: {what: value if what == "hours" else old.holidays.model_copy(update={"extra": value})},
-    )
+    def change(old: Profile) -> dict[str, Any]:
+        value: object
+        if what == "hours":
+            value = timetable.read_hours(table, old.hours)
+        else:
+            value = old.holidays.model_copy(update={"extra": timetable.read_holidays(table, day_first)})
+        table.faults.raise_any()
+        return {what: value}
+
+    return timetable.changed_profile(settings, change)
 
 
 def _for_diary(settings: Settings, what: str, table: Table, day_first: bool | None) -> Pending:

@@ -23,7 +23,9 @@ def read_sheet(settings: Settings, what: str) -> Table:
 
 
 def grid(table: Table) -> list[list[str]]:
-    return [list(table.header), *(list(row.whole) for row in table.rows)]
+    rows = [table.header, *(row.whole for row in table.rows)]
+    width = max(map(len, rows))
+    return [row + [""] * (width - len(row)) for row in rows]
 
 
 def row_key(row: Row) -> str:
@@ -44,7 +46,7 @@ def save_row(settings: Settings, what: str, key: str, cells: Mapping[str, str] |
         rows = grid(table)
         old = find_row(table, key) if key else None
         if old is None:
-            rows.append([""] * len(table.header))
+            rows.append([""] * len(rows[0]))
         place = table.rows.index(old) + 1 if old else len(rows) - 1
         if cells is None:
             del rows[place]

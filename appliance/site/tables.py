@@ -23,6 +23,7 @@ MOST_BYTES = 50_000_000
 MOST_UNPACKED_BYTES = 500_000_000
 MOST_ROWS = 500_000
 MOST_COLUMNS = 500
+SHEET_ROWS = 2**20
 HEADER_WITHIN = 30  # rows
 SEPARATORS = ",;\t|"
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|#+)")
@@ -86,7 +87,7 @@ class Columns:
 class Row:
     line: int
     cells: Mapping[str, str]
-    whole: list[str]  # a cell under each heading, whether or not it is used
+    whole: list[str]  # with the cells of unused columns, up to the last that is filled
 
     def __getitem__(self, column: str) -> str:
         return self.cells.get(column, "")
@@ -144,17 +145,18 @@ def _table(path: Path, lines: Iterator[Cells], columns: Columns, faults: Faults)
     names = [columns.named(heading) for heading in header]
     if twice := next((name for name in names if name and names.count(name) > 1), None):
         raise Problem(f"{path}:{line}: two columns give the {twice}; remove or rename one.")
-    if len(header) > MOST_COLUMNS:
+    if any(header[MOST_COLUMNS:]):
         raise Problem(f"{path} has over {MOST_COLUMNS} columns; remove those that are not needed.")
     ignored = [heading for heading, name in zip(header, names, strict=True) if heading and not name]
-    table = Table(path, header, [], ignored, faults)
+    table = Table(path, _trimmed(header), [], ignored, faults)
     for line, cells in lines:
         if line > MOST_ROWS and any(cells):
             raise Problem(f"{path} has over {MOST_ROWS:,} rows; split it into smaller files.")
         if not any(cells) or cells == header:
             continue
-        whole = cells[: len(header)] + [""] * (len(header) - len(cells))
-        row = Row(line, {name: cell for name, cell in zip(names, whole, strict=True) if name}, whole)
+        row = Row(
+            line, {name: cell for name, cell in zip(names, cells, strict=False) if name}, _trimmed(cells)
+        )
         broken = [name for name, cell in row.cells.items() if _SPREADSHEET_ERROR.fullmatch(cell)]
         empty = [name for name in columns.required if not row[name]]
         if any(cells[len(header) :]):
@@ -203,7 +205,10 @@ def _sheet(path: Path, file: io.BytesIO, columns: Columns) -> Iterator[Cells]:
 
     def rows(sheet: Any) -> Iterator[Cells]:
         sheet.reset_dimensions()  # some programs record the size wrongly
-        return enumerate(([_cell(cell) for cell in row] for row in sheet.iter_rows()), 1)
+        for line, row in enumerate(sheet.iter_rows(), 1):
+            if line > SHEET_ROWS:
+                raise ValueError("a row is past the end of any sheet")
+            yield line, [_cell(cell) for cell in row[: MOST_COLUMNS + 1]]
 
     with warnings.catch_warnings(action="ignore"):
         sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
@@ -217,6 +222,10 @@ def _sheet(path: Path, file: io.BytesIO, columns: Columns) -> Iterator[Cells]:
 def _fewest_missing(lines: Iterable[Cells], columns: Columns) -> int:
     counts = (len(columns.missing_from(cells)) for _, cells in islice(lines, HEADER_WITHIN))
     return min(counts, default=len(columns.required))
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max((place for place, cell in enumerate(cells, 1) if cell), default=0)]
 
 
 def _cell(cell: Any) -> str:

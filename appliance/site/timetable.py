@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -81,9 +81,9 @@ def checked_week(name: str, week: Week) -> Week:
     return read_week(write_week(week))
 
 
-def read_hours(table: Table) -> dict[str, Week]:
+def read_hours(table: Table, known: Iterable[str]) -> dict[str, Week]:
     weeks: dict[str, list[tuple[Span, ...]]] = {}
-    names: dict[str, str] = {}
+    names = {name.casefold(): name for name in known}
     for row in table.rows:
         week = weeks.setdefault(names.setdefault(row["name"].casefold(), row["name"]), [()] * len(DAYS))
         written = row["hours"] or "-".join(filter(None, (row["opens"], row["closes"])))
@@ -101,7 +101,7 @@ def read_hours(table: Table) -> dict[str, Week]:
         try:
             checked[name] = checked_week(name, tuple(week))
         except ValueError as error:
-            table.fault(next(row for row in table.rows if row["name"] == name), str(error))
+            table.fault(next(row for row in table.rows if names[row["name"].casefold()] == name), str(error))
     return checked
 
 

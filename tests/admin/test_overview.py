@@ -25,8 +25,8 @@ def test_figures_cover_the_chosen_period(panel):
     add_call(panel.database, "old", "transfer", 3.0, ago=timedelta(days=3))
     today, week = (panel.admin.get(f"/?days={days}").text.replace("\xa0", " ") for days in (1, 7))
     assert all(part in today for part in ("600 ms", "440 ms to 760 ms", "70 ms", "100%"))
-    assert "Put through" not in today
-    assert all(part in week for part in ("Put through", "25%", "3,000 ms"))
+    assert "Sent to staff" not in today
+    assert all(part in week for part in ("Sent to staff", "25%", "3,000 ms"))
 
 
 def test_the_switches_are_set_shown_and_audited(panel):

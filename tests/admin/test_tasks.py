@@ -42,8 +42,8 @@ def test_each_doubtful_write_says_what_to_do_and_comes_first(panel):
     add_callback(panel.database, "Maria Garcia")
     cases = [
         (None, None, "may not have gone through", "heard no result.*still checking"),
-        ("booked", None, "went through unheard", "heard no result.*it is done"),
-        ("booked", "unknown", "went through unheard", "could not be sure.*it is done"),
+        ("booked", None, "went through, and the caller does not know", "heard no result.*it is done"),
+        ("booked", "unknown", "went through, and the caller does not know", "could not be sure.*it is done"),
         ("taken", None, "did not go through", "nothing was changed"),
     ]
     for key, (outcome, told, title, action) in enumerate(cases):

@@ -20,6 +20,7 @@ from appliance.site.tuning import Tuning
 from appliance.sounds import uploads
 from appliance.sounds.library import NONE, SUFFIXES, Sounds, sound_name
 
+MOST_BYTES = 100_000_000
 Field = Annotated[str, Form()]
 
 router = APIRouter(dependencies=[allow("admin")])
@@ -54,7 +55,7 @@ async def listen(panel: Panel, name: str) -> Response:
     return Response(await asyncio.to_thread(library.wav, name), media_type="audio/wav")
 
 
-@router.post("/sounds", dependencies=[allow("admin", most_bytes=uploads.MOST_BYTES)])
+@router.post("/sounds", dependencies=[allow("admin", most_bytes=MOST_BYTES)])
 async def upload(panel: Panel, name: Field = "", replace: Annotated[bool, Form()] = False) -> Response:
     def add(wanted: str, data: bytes) -> str:
         with editing.alone(panel.settings):
@@ -171,6 +172,6 @@ async def _page(panel: Visit, problem: str = "") -> Response:
         uses=_uses(panel.site, tuning),
         places=list(_places(panel.site, tuning)),
         suffixes=",".join(SUFFIXES),
-        most_bytes=uploads.MOST_BYTES,
+        most_bytes=MOST_BYTES,
         longest=uploads.LONGEST_LOOP,
     )
