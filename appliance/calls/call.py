@@ -15,7 +15,7 @@ from appliance.calls.services import Services, asking
 from appliance.calls.trace import Trace
 from appliance.calls.turn import Given, Turn
 from appliance.dialogue.meaning import Expectation
-from appliance.dialogue.moves import Heard, Input, Keyed, Line, Move, Silence
+from appliance.dialogue.moves import Heard, Input, Keyed, Line, Move, Overdue, Silence
 from appliance.dialogue.state import State
 from appliance.dialogue.waiting import overrides, worth_keeping
 from appliance.inference.jobs import Priority
@@ -174,8 +174,11 @@ class Call:
             given = Heard(await reception.understand(text, self._expectation), heard)
         else:
             given = Keyed(text, heard) if kind == "keys" else Silence(held=kind == "held")
-        if is_protected(move) and not overrides(reception.site, move, given):
-            return _Plan(move, meanwhile=worth_keeping(given) if move.tool else None)
+        if not overrides(reception.site, move, given):
+            if is_protected(move):
+                return _Plan(move, meanwhile=worth_keeping(given) if move.tool else None)
+            if self.now > 60 * reception.site.profile.longest_call_minutes:
+                given = Overdue()
         move = reception.answer(move.state, given)
         while move.tool and move.tool.kind == "read" and reception.site.tools[move.tool.name].early:
             read = self.errands.start(move).task

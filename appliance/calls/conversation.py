@@ -19,6 +19,7 @@ from appliance.dialogue.state import State
 from appliance.dialogue.understanding import Understander
 from appliance.errors import Problem
 from appliance.languages import load_language
+from appliance.records.database import DatabaseError
 from appliance.records.switches import closure_notice
 from appliance.site.loading import load_site
 from appliance.sounds.library import Sounds
@@ -61,7 +62,8 @@ class Reception:
         now = self.now()
         if self.systems.settings.demo and self.site.profile.scheduler == "embedded":
             if self._seeded != now.date():
-                await self.systems.store.run(seed, self.site, now)
+                with suppress(DatabaseError):  # with a full disk, calls must still be answered
+                    await self.systems.store.run(seed, self.site, now)
             self._seeded = now.date()
 
     async def start(

@@ -39,6 +39,7 @@ from appliance.wire import messages, pack
 
 BAD_REQUEST, NOT_FOUND = 400, 404
 HEARTBEAT, WATCH, SWEEP = 0.25, 1.0, 60.0  # seconds
+BACKLOG = 64 << 20  # bytes held for a media process that has stalled
 SIP_STARTING = "SIP is starting."
 
 log = logging.getLogger(__name__)
@@ -67,7 +68,7 @@ class Core:
         self._media: asyncio.StreamWriter | None = None
         self._registration = m.Registration(SIP_STARTING)
         self._fallback: m.Fallback | None = None
-        self._switched_off = False
+        self._switched_off = self._refusing = False
         self._calls: dict[str, _Live] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -234,8 +235,13 @@ class Core:
     async def _record(self, write: Callable[..., None], *arguments: Any) -> None:
         try:
             await self._records.run(write, *arguments)
+            self._refusing = False
         except DatabaseError as error:
-            log.error("The database refused a write (%s); check the disk.", error)
+            if not self._refusing:
+                log.error(
+                    "The database refuses writes (%s), so calls leave no record; check the disk.", error
+                )
+            self._refusing = True
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._tasks.add(task := asyncio.create_task(work))
@@ -244,3 +250,5 @@ class Core:
     def _to_media(self, message: object) -> None:
         if self._media:
             self._media.write(pack(message))
+            if self._media.transport.get_write_buffer_size() > BACKLOG:
+                self._media.transport.abort()

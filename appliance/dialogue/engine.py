@@ -6,7 +6,7 @@ from datetime import datetime
 
 from appliance.dialogue import keypad, repairs, reprompts, steps, transfers, waiting
 from appliance.dialogue.draft import Draft, Next
-from appliance.dialogue.moves import Heard, Input, Keyed, Line, Returned, Silence, ToolResult
+from appliance.dialogue.moves import Heard, Input, Keyed, Line, Overdue, Returned, Silence, ToolResult
 from appliance.dialogue.script import Digits, MissingFact, Script
 from appliance.dialogue.state import State
 from appliance.languages.protocol import Language
@@ -71,6 +71,8 @@ class Dialogue:
                 return repairs.hear(draft, keypad.read(draft, self._language, keys), lines_heard)
             case Silence(held):
                 return reprompts.silence(draft, held)
+            case Overdue():
+                return transfers.give_up(draft, "handing_over")
         return transfers.after_failure(draft)
 
     def _draft(self, state: State, now: datetime, write: Callable[[Draft], Next]) -> Next:

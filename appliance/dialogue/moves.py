@@ -34,7 +34,12 @@ class TransferFailed:
     """Nobody took the transfer that the last move asked for, and the caller is still with us."""
 
 
-Input = Heard | Keyed | Silence | TransferFailed
+@dataclass(frozen=True)
+class Overdue:
+    """The call has lasted as long as the site allows."""
+
+
+Input = Heard | Keyed | Silence | TransferFailed | Overdue
 
 
 class Receipt(NamedTuple):

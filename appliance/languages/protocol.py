@@ -67,6 +67,16 @@ class Spreadsheets:
     keywords: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Claims:
+    """What a sentence asserts. The LLM's is spoken only if some trusted text vouches for all its figures."""
+
+    figures: frozenset[str]  # its numbers, dates, prices and names, each in one spelling
+    vouches_for: frozenset[str]
+    reports_change: bool  # it says that something is booked, moved or cancelled
+    advises: bool  # on medicine
+
+
 class Language(Protocol):
     code: str
     lesson: Lesson
@@ -98,6 +108,8 @@ class Language(Protocol):
 
     def mask(self, text: str) -> str:
         """A transcript without the identifiers that must never be stored. `read` understands the result."""
+
+    def claims(self, text: str) -> Claims: ...
 
     def requested_language(self, text: str) -> str | None:
         """The code of the language that these words ask to go on in."""

@@ -78,6 +78,7 @@ class Profile(Shape):
     scheduler: Literal["request_only", "embedded", "fhir"] = "request_only"
     booking: Booking = Booking()
     transfers: Transfers = Transfers()
+    longest_call_minutes: int = Field(30, ge=1, le=120)
     identity: Identity = Identity()
     pronunciations: dict[Text, Text] = Field(default_factory=dict)
 

@@ -7,6 +7,7 @@ from typing import Literal
 from appliance.dialogue.meaning import Expectation
 from appliance.languages.en import (
     birth_dates,
+    claims,
     directory,
     lesson,
     listening,
@@ -32,6 +33,7 @@ class English:
     names_match = staticmethod(sounds.names_match)
     sound = staticmethod(sounds.sound)
     keyed_date = staticmethod(birth_dates.keyed_date)
+    claims = staticmethod(claims.claims)
     read = staticmethod(reading.read)
 
     def terms(self, name: str, person: bool) -> list[str]:
