@@ -27,7 +27,7 @@ class Endpoint(pj.Endpoint):  # type: ignore[misc]
         self._config, self._dead_media = config, dead_media
         self._addresses = {peer: network.addresses_of(peer.host) for peer in config.peers}
         admitted = [address for addresses in self._addresses.values() for address in addresses] or [LOOPBACK]
-        address = network.address_towards(admitted[0], config.port)
+        address = network.address_towards(admitted[0], config.peers[0].port) if config.peers else LOOPBACK
         self._calls: list[Call] = []
         self._arrivals: list[tuple[Call, Invitation]] = []
         self._accounts: dict[Peer | None, Account] = {}
