@@ -16,7 +16,6 @@ from appliance.dialogue.engine import Dialogue, Opening
 from appliance.dialogue.meaning import Expectation, Meaning
 from appliance.dialogue.moves import Heard, Input, Keyed, Line, Move, Returned, Silence
 from appliance.dialogue.state import State
-from appliance.dialogue.understanding import Understander
 from appliance.errors import Problem
 from appliance.languages import load_language
 from appliance.records.database import DatabaseError
@@ -45,8 +44,8 @@ class Reception:
         self.systems = systems
         self.site, self.sounds = load_site(folder, language_code), Sounds(folder)
         self.language = load_language(self.site.language)
-        self.understander = Understander(self.language, self.site.vocabulary)
         self.dialogue = Dialogue(self.site, self.language)
+        self.understander = self.dialogue.understander
         self.toolbox = Toolbox(systems, self.site, self.language, self.now)
         self.apology = self.dialogue.script.stock("trouble")
         self._ask = ask
@@ -104,10 +103,7 @@ class Reception:
 
         async with aclosing(parts_of(move.thought, talker, self.language, on_cost)) as parts:
             async for part in parts:
-                move = self.dialogue.consider(move, part, self.now())
-                for refusal in move.refused:
-                    note(e.LlmRefused(at(), *refusal))
-                yield move
+                yield (move := self.dialogue.consider(move, part, self.now()))
 
     async def settle(
         self,
@@ -118,7 +114,11 @@ class Reception:
     ) -> Move[State]:
         """The whole reply, for a reader, who cannot interrupt and misses no line."""
         said: tuple[Line, ...] = ()
-        while move.tool or move.thought:
+        while True:
+            for refusal in move.refused:
+                note(e.LlmRefused(0.0, *refusal))
+            if not (move.tool or move.thought):
+                break
             if move.tool:
                 move = self.dialogue.resume(move.state, await self.toolbox.run(call, move.tool), self.now())
                 continue

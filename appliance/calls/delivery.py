@@ -57,7 +57,11 @@ class Delivery:
 
     async def run(self, move: Move[State], opening: Speech | None, meanwhile: Input | None) -> None:
         """`opening` is the first line, if it is rendered already. `meanwhile` was said during a write."""
-        while move.tool or move.transfer or move.thought:
+        while True:
+            for refusal in move.refused:
+                self._call.post(e.LlmRefused(self._call.now, *refusal))
+            if not (move.tool or move.transfer or move.thought):
+                break
             if move.transfer:
                 if await self._hand_over(move, opening):
                     return self._call.leave()

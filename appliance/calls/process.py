@@ -26,7 +26,7 @@ from appliance.inference.talking import require_qualified
 from appliance.media import messages as m
 from appliance.records.calls import FinishedCall, save_call
 from appliance.records.database import DatabaseError, open_database
-from appliance.records.health import REFRESH, LiveCall, Status, report_health
+from appliance.records.health import REFRESH, STOPPED, LiveCall, Status, report_health
 from appliance.records.store import Store
 from appliance.records.switches import is_switched_off
 from appliance.records.tunings import current_tuning
@@ -91,7 +91,7 @@ class Core:
             await asyncio.sleep(HEARTBEAT if self._problem() is None else HEARTBEAT / 5)
         for chore in chores:
             chore.cancel()
-        await self._record(report_health, "Stopped.")
+        await self._record(report_health, STOPPED)
         for call in list(self._calls):
             self._end(call)
         await asyncio.gather(*self._tasks)
@@ -238,9 +238,7 @@ class Core:
             self._refusing = False
         except DatabaseError as error:
             if not self._refusing:
-                log.error(
-                    "The database refuses writes (%s), so calls leave no record; check the disk.", error
-                )
+                log.error("The database refuses writes (%s), so calls go unrecorded; check the disk.", error)
             self._refusing = True
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:

@@ -11,7 +11,7 @@ from appliance.cli import options
 from appliance.errors import Problem
 
 STARTER = Path(__file__).parent.parent / "site" / "starter"
-DEMO_ONLY = ("appointments", "hold", "visiting")
+DEMO_ONLY = ("appointments", "converse", "hold", "visiting")
 
 
 def run(

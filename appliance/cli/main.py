@@ -8,11 +8,13 @@ import typer
 from appliance.cli import (
     audit,
     backup,
+    bundle,
     chat,
     check,
     closure,
     demo,
     diary,
+    doctor,
     import_,
     init,
     lab,
@@ -35,7 +37,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they print local variables, which may hold patient details
 )
 for command in (
-    *(setup, demo, serve, chat, understand, lab),
+    *(setup, bundle, demo, serve, doctor, chat, understand, lab),
     *(init, check, import_, sound),
     *(diary, tasks, closure, backup, restore),
 ):

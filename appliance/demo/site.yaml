@@ -13,6 +13,7 @@ numbers:
   appointments: appointments
   visiting: visiting
   hold: hold
+  converse: converse
 
 # Ids from directory.csv.
 targets:

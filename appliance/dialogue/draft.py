@@ -9,6 +9,7 @@ from appliance.dialogue.meaning import Expectation, Meaning
 from appliance.dialogue.moves import Line, Move, ToolCall, Transfer
 from appliance.dialogue.script import Script, as_question
 from appliance.dialogue.state import Aside, Guess, Reply, State
+from appliance.dialogue.understanding import Understander
 from appliance.site.flows import Ask, Step, step_name
 from appliance.site.model import Site
 from appliance.turns.policy import TurnPolicy
@@ -18,9 +19,12 @@ YES_NO = Expectation("yes_no")
 
 
 class Draft:
-    def __init__(self, site: Site, script: Script, state: State, now: datetime) -> None:
+    def __init__(
+        self, site: Site, script: Script, understander: Understander, state: State, now: datetime
+    ) -> None:
         self.site = site
         self.script = script
+        self.understander = understander
         self.state = state
         self.now = now
         self._preface: tuple[Line, ...] = ()
@@ -53,7 +57,7 @@ class Draft:
         self.update(facts={**self.state.facts, name: value})
 
     def forget(self, *names: str) -> None:
-        gone = with_dependants(names)
+        gone = with_dependants(names, self.site.tools)
         self.update(facts={name: value for name, value in self.state.facts.items() if name not in gone})
 
     def add(self, lines: tuple[Line, ...], telling: int = 1) -> None:

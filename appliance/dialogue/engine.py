@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from appliance.dialogue import keypad, repairs, reprompts, steps, transfers, waiting
+from appliance.dialogue.converse import step as converse
 from appliance.dialogue.draft import Draft, Next
-from appliance.dialogue.moves import Heard, Input, Keyed, Line, Overdue, Returned, Silence, ToolResult
+from appliance.dialogue.moves import Heard, Input, Keyed, Line, Overdue, Returned, Silence, ToolResult, Wish
 from appliance.dialogue.script import Digits, MissingFact, Script
 from appliance.dialogue.state import State
+from appliance.dialogue.understanding import Understander
 from appliance.languages.protocol import Language
 from appliance.site.model import Site
 
@@ -25,6 +27,7 @@ class Dialogue:
     def __init__(self, site: Site, language: Language) -> None:
         self.site = site
         self.script = Script(site, language)
+        self.understander = Understander(language, site.vocabulary)
         self._language = language
 
     def start(self, flow: str, now: datetime, opening: Opening) -> Next:
@@ -48,12 +51,18 @@ class Dialogue:
     def resume(self, state: State, result: ToolResult, now: datetime) -> Next:
         return self._draft(state, now, lambda draft: steps.resume(draft, result))
 
+    def consider(self, move: Next, part: str | Wish | None, now: datetime) -> Next:
+        """Takes the next part of the LLM's answer: a clause, a tool that it wants, or None at its end."""
+        thought = move.thought
+        assert thought
+        return self._draft(move.state, now, lambda draft: converse.consider(draft, thought, part))
+
     def waiting(self, move: Next, again: bool, now: datetime) -> Next:
         """For a tool that proves slow. Resume from this move's state, or its lines are said twice."""
         return self._draft(move.state, now, lambda draft: waiting.begin(draft, move, again))
 
     def reassurance(self, move: Next, now: datetime) -> tuple[Line, ...]:
-        return waiting.reassurance(Draft(self.site, self.script, move.state, now), move)
+        return waiting.reassurance(Draft(self.site, self.script, self.understander, move.state, now), move)
 
     def catch_up(self, move: Next, given: Input, now: datetime) -> Next:
         """Tells how the write ended, and then answers what was said while it ran."""
@@ -76,7 +85,7 @@ class Dialogue:
         return transfers.after_failure(draft)
 
     def _draft(self, state: State, now: datetime, write: Callable[[Draft], Next]) -> Next:
-        draft = Draft(self.site, self.script, state, now)
+        draft = Draft(self.site, self.script, self.understander, state, now)
         try:
             return write(draft)
         except MissingFact:  # `check` rules this out, except for a correction to a task already finished

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from appliance.dialogue import answers, briefing, keypad, reprompts, requests, steps, transfers, values
+from appliance.dialogue.converse import step as converse
 from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.meaning import Intent, Meaning
 from appliance.dialogue.script import as_question
 from appliance.dialogue.state import Aside, Guess
 from appliance.dialogue.values import gives_something
-from appliance.site.flows import Ask
+from appliance.site.flows import Ask, Converse
 
 MOST_STALLS = 12  # turns in a row that moved nothing forward
 MOST_GUESSES = 3
@@ -100,6 +101,8 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
             if not reprompts.explain(draft):
                 keypad.offer(draft)
             return reprompts.ask_again(draft)
+    if isinstance(draft.step, Converse):
+        return converse.hear(draft, meaning, heard)
     if _wants_free_text(draft):
         return answers.answer(draft, replace(meaning, intent=None), heard)
     if move := _settle_readings(draft, meaning):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from appliance.dialogue.converse.memory import Conversation
 from appliance.dialogue.meaning import Expectation, Meaning
 from appliance.dialogue.moves import Action, Line, Receipt
 from appliance.turns.policy import TurnPolicy
@@ -54,6 +55,7 @@ class State:
     outcomes: Mapping[str, str] = field(default_factory=dict)
 
     aside: Aside | None = None
+    conversation: Conversation | None = None
     reply: Reply = Reply()
     pace: float = 1.0
     gain: float = 1.0

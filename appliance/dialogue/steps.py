@@ -1,10 +1,12 @@
 """Runs a flow's steps until one needs the caller or a tool."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 from appliance.dialogue import transfers
+from appliance.dialogue.converse import step as converse
 from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.facts import CHOSEN_FROM, FAILED, TIMED_OUT, TOO_LATE, UNKNOWN, Tool, Visit
 from appliance.dialogue.meaning import Expectation, Intent, Meaning
@@ -17,6 +19,7 @@ from appliance.site.flows import (
     Ask,
     Branch,
     Confirm,
+    Converse,
     End,
     Run,
     Say,
@@ -69,16 +72,18 @@ def run(draft: Draft, replaying: bool = False, agreed: bool = False) -> Next:
 
 def resume(draft: Draft, result: ToolResult) -> Next:
     step = draft.step
+    if isinstance(step, Converse):
+        return converse.resume(draft, result)
     assert isinstance(step, UseTool)
     tool, outcome = draft.site.tools[step.tool], result.outcome
     draft.update(untold=result.receipt)
     if outcome in (FAILED, TIMED_OUT) and FAILED in step.outcomes:
         outcome = FAILED
     elif outcome not in tool.outcomes:
-        return _after_mishap(draft, tool, outcome)
+        return after_mishap(draft, tool, outcome)
     if outcome == "no_match":
         draft.update(failed_tries=draft.state.failed_tries + 1)
-        outcome = "out_of_tries" if _out_of_tries(draft) else outcome
+        outcome = "out_of_tries" if out_of_tries(draft) else outcome
     draft.forget(*tool.gives)
     for name, value in result.facts.items():
         draft.learn(name, value)
@@ -91,7 +96,7 @@ def resume(draft: Draft, result: ToolResult) -> Next:
     return run(draft)
 
 
-def _after_mishap(draft: Draft, tool: Tool, outcome: str) -> Next:
+def after_mishap(draft: Draft, tool: Tool, outcome: str) -> Next:
     if outcome == TOO_LATE:
         return _too_late(draft)
     if outcome != UNKNOWN:
@@ -115,6 +120,8 @@ def ask_again(draft: Draft) -> Next:
         return _confirm(draft, step)
     if isinstance(step, Ask):
         return _ask(draft, step, again=True)
+    if isinstance(step, Converse):
+        return converse.ask_again(draft, step)
     if isinstance(step, UseTool):  # the caller spoke while it ran
         return run(draft)
     return draft.ask(draft.script.stock("anything_else"), Expectation("open"))
@@ -150,6 +157,8 @@ def _perform(draft: Draft, step: Step, replaying: bool, agreed: bool) -> Next | 
             go(draft, step.cases.get(_case(facts.get(step.branch))))
         case UseTool():
             return _use_tool(draft, step, replaying, agreed)
+        case Converse():
+            return converse.begin(draft, step)
         case Run():
             draft.update(stack=(*draft.state.stack, Place(step.run, 0)))
         case Transfer():
@@ -228,7 +237,7 @@ def _confirm(draft: Draft, step: Confirm) -> Next:
 
 def _use_tool(draft: Draft, step: UseTool, replaying: bool, agreed: bool) -> Next | None:
     tool, state = draft.site.tools[step.tool], draft.state
-    if step.tool == "verify_identity" and (draft.fact("patient") or _out_of_tries(draft)):
+    if step.tool == "verify_identity" and (draft.fact("patient") or out_of_tries(draft)):
         go(draft, step.outcomes.get("verified" if draft.fact("patient") else "out_of_tries"))
         return None
     if replaying and tool.scheduling and state.facts.keys() & tool.gives and step.tool in state.outcomes:
@@ -238,20 +247,24 @@ def _use_tool(draft: Draft, step: UseTool, replaying: bool, agreed: bool) -> Nex
         raise MissingFact("the caller's yes")
     for name in tool.needs:
         _need(draft, name)
-    arguments = {**state.facts, "caller_id": state.caller_id, "closure": state.closure}
-    if step.visit_type:
-        arguments["visit_type"] = step.visit_type
+    extra = {"visit_type": step.visit_type} if step.visit_type else {}
     if step.tool == "request_appointment":
-        arguments["wish"] = draft.site.flows[state.stack[0].flow].title or ""
-    own = draft.site.tool_files.get(step.tool, Waiting())
-    lines = draft.script.lines(step.while_running or own.while_running, state.facts)
-    timeout = step.timeout or own.timeout or ToolCall.timeout
+        extra["wish"] = draft.site.flows[state.stack[0].flow].title or ""
+    return call_tool(draft, step.tool, step, extra)
+
+
+def call_tool(draft: Draft, name: str, step: Waiting, extra: Mapping[str, Any]) -> Next:
+    state, own = draft.state, draft.site.tool_files.get(name, Waiting())
+    facts = {**state.facts, **extra}
+    lines = draft.script.lines(step.while_running or own.while_running, facts)
+    arguments = facts | {"caller_id": state.caller_id, "closure": state.closure}
+    kind, timeout = draft.site.tools[name].kind, step.timeout or own.timeout or ToolCall.timeout
     return draft.call(
-        ToolCall(step.tool, tool.kind, arguments, timeout, lines, step.tool_call_sound, own.tool_call_sound)
+        ToolCall(name, kind, arguments, timeout, lines, step.tool_call_sound, own.tool_call_sound)
     )
 
 
-def _out_of_tries(draft: Draft) -> bool:
+def out_of_tries(draft: Draft) -> bool:
     return draft.state.failed_tries >= draft.site.profile.identity.tries_per_call
 
 

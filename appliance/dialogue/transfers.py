@@ -82,7 +82,7 @@ def leave_task(draft: Draft) -> None:
     """Back to the open question. Who the caller is stays known."""
     kept = (*IDENTITY, "caller_id", "office")
     facts = {name: value for name, value in draft.state.facts.items() if name in kept}
-    draft.update(facts=facts, stack=(), anchor=(), answered=(), aside=None)
+    draft.update(facts=facts, stack=(), anchor=(), answered=(), aside=None, conversation=None)
 
 
 def _offer_callback(draft: Draft, entries: tuple[str, ...]) -> Next:

@@ -3,12 +3,10 @@
 from functools import cached_property
 
 from appliance.records.database import FILE_NAME, Database, open_database
-from appliance.records.health import Status, read_health
+from appliance.records.health import NOT_RUNNING, STOPPED, Status, read_health
 from appliance.site.loading import load_site
 from appliance.site.model import Site
 from appliance.site.settings import Settings
-
-NOT_RUNNING = ("Core is not running.", "Stopped.")
 
 
 class Subject:
@@ -27,4 +25,4 @@ class Subject:
     def health(self) -> tuple[str | None, Status] | None:
         """None unless it is running."""
         health = read_health(self.database) if self.database else None
-        return None if health and health[0] in NOT_RUNNING else health
+        return None if health and health[0] in (NOT_RUNNING, STOPPED) else health

@@ -9,6 +9,7 @@ from appliance.records.database import Database
 
 REFRESH = 2.0  # seconds
 STALE = 3 * REFRESH
+STOPPED, NOT_RUNNING = "Stopped.", "Core is not running."
 
 
 class LiveCall(BaseModel):
@@ -33,5 +34,5 @@ def read_health(database: Database) -> tuple[str | None, Status]:
     """Why calls cannot be taken, if they cannot."""
     row = database.execute("SELECT * FROM health WHERE checked > ?", (time.time() - STALE,)).fetchone()
     if not row:
-        return "Core is not running.", Status(sip_fault="Core is not running.")
+        return NOT_RUNNING, Status(sip_fault=NOT_RUNNING)
     return row["problem"], Status.model_validate_json(row["status"])

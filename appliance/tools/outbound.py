@@ -234,6 +234,6 @@ def _why_not_connected(error: BaseException) -> str:
     cause: BaseException | None = error
     while cause and not isinstance(cause, ssl.SSLCertVerificationError):
         cause = cause.__cause__ or cause.__context__
-    if cause:
+    if isinstance(cause, ssl.SSLCertVerificationError):
         return f"has a certificate that is not trusted ({cause.verify_message}); check outbound.ca_file"
     return "took no connection; check that it is running, and the firewall"

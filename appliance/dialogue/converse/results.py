@@ -54,7 +54,7 @@ def _listed(draft: Draft, visits: Iterable[tuple[str, Visit]]) -> Iterator[tuple
         price, minutes = draft.site.rules_for(visit).price, (visit.end - visit.start).seconds // 60
         who, day = script.describe(visit, "who"), script.describe(visit, "day")
         return ", ".join(
-            filter(None, (day, who, visit.type, f"{minutes} minutes", price and script.price(price)))
+            filter(None, (day, who, visit.type, f"{minutes} minutes", script.price(price) if price else ""))
         )
 
     groups: dict[str, list[tuple[str, str]]] = {}

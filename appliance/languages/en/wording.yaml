@@ -118,6 +118,23 @@ write_unknown:
   - Our staff will check, and contact you.
 too_late: [That appointment is too soon for me to change., I'm putting you through to our staff.]
 
+# What the LLM proposes in a converse step, read from its data
+proposal_opening: Here is what I have.
+proposal_book: ["{patient}, with {slot.who}.", "{slot.day} at {slot.time}."]
+proposal_reschedule:
+  - "{patient}, from {appointment.day} at {appointment.time}."
+  - To {slot.day} at {slot.time}, with {slot.who}.
+proposal_cancel: ["To cancel, {patient} with {appointment.who}.", "{appointment.day} at {appointment.time}."]
+proposal_price: The price is {price}.
+proposal_total: The total is {price}.
+proposal_question: Shall I go ahead?
+proposal_booked: "{patient} is booked for {slot.day} at {slot.time}."
+proposal_rescheduled: "{patient} is now booked for {slot.day} at {slot.time}."
+proposal_cancelled: The appointment on {appointment.day} is cancelled.
+proposal_taken: Sorry, {slot.time} has just been taken, so that is not booked for {patient}.
+proposal_gone: That appointment has just been changed, so I have left it.
+proposal_rest_dropped: I have not booked the rest.
+
 # The keypad
 menu_item: To {title}, press {key}.
 keys_entry: For {target}, press {key}.
@@ -139,5 +156,6 @@ visit_in_list: "{visit}."
 days_between: "{first} to {last}"
 days_from: "any day from {first}"
 hours_between: "{days}, between {start} and {end}"
+price: "{amount} dollars"
 word_yes: "yes"
 word_no: "no"

@@ -89,7 +89,8 @@ class Writing:
 
     async def _find_or_create_again(self, wanted: Visit) -> Outcome | None:
         if created := await self._find_created():
-            return _confirm(created)
+            _confirm(created)
+            return None
         # An empty search proves nothing: the request may be on its way, or not yet in the index.
         if self._client.settings.drops_repeats and self._attempt.may_send():
             (slot, schedule), moving = await asyncio.gather(self._read_slot(wanted), self._read_old())
@@ -104,7 +105,9 @@ class Writing:
                 created = await self._client.create(Appointment, body, f"{BOOKED_BY}|{self._key}")
         except Refused as fault:
             return self._after_refusal("create", fault)
-        return _confirm(created) if created else None
+        if created:
+            _confirm(created)
+        return None
 
     async def _cancel(self, old: Visit) -> Outcome | None:
         appointment, self._just_read = self._just_read or await self._read_old(), None
