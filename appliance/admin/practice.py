@@ -1,13 +1,13 @@
-"""The test chat's stand-ins: tools that change nothing, and an LLM that is loaded only while it is needed."""
+"""The test chat's stand-ins: tools that change nothing, and models loaded only while they are needed."""
 
 import asyncio
 import gc
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from appliance.dialogue.facts import TOOLS, Patient, Visit
 from appliance.dialogue.moves import ToolCall, ToolResult
@@ -19,9 +19,11 @@ from appliance.site.settings import DEMO_SITE, Settings
 from appliance.site.tables import read_table
 from appliance.tools.toolbox import Toolbox
 from models.llm import Answer, Llm, Question
+from models.talker import Spent, Talk, Talker, Use
 
 LLM_IDLE = 300  # seconds
 STAND_IN = "(example)"
+Result = TypeVar("Result")
 
 
 @cache
@@ -71,32 +73,48 @@ class PracticeTools(Toolbox):
         return ToolResult(tool.outcomes[0], dict.fromkeys(tool.gives, STAND_IN))
 
 
-class LlmOnDemand:
-    """Loads, asks and frees the model on one thread of its own."""
+class ModelsOnDemand:
+    """Loads, asks and frees the language models on one thread of their own."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._thread = ThreadPoolExecutor(1, "llm")
         self._llm: Llm | None = None
+        self._talker: Talker | None = None
         self._idle: asyncio.TimerHandle | None = None
 
     async def ask(self, language: Language, question: Question) -> Answer:
+        def answer() -> Answer | None:
+            from appliance.inference.loading import load_llm  # slow to import, and most panels never chat
+
+            self._llm = self._llm or load_llm(self._settings, language)
+            return self._llm.answer(question)
+
+        answered = await self._run(answer)
+        assert answered, "nothing aborts it"
+        return answered
+
+    async def talk(self, talk: Talk) -> AsyncGenerator[str | Use | Spent, None]:
+        """For a `converse` step."""
+
+        def reply() -> list[str | Use | Spent]:
+            from appliance.inference.talking import load_talker
+
+            self._talker = self._talker or load_talker(self._settings)
+            return list(self._talker.reply(talk))
+
+        for piece in await self._run(reply):
+            yield piece
+
+    async def _run(self, job: Callable[[], Result]) -> Result:
         loop = asyncio.get_running_loop()
         try:
-            return await loop.run_in_executor(self._thread, self._answer, language, question)
+            return await loop.run_in_executor(self._thread, job)
         finally:
             if self._idle:
                 self._idle.cancel()
             self._idle = loop.call_later(LLM_IDLE, self._thread.submit, self._free)
 
-    def _answer(self, language: Language, question: Question) -> Answer:
-        from appliance.inference.loading import load_llm  # slow to import, and most panels never chat
-
-        self._llm = self._llm or load_llm(self._settings, language)
-        answer = self._llm.answer(question)
-        assert answer, "nothing aborts it"
-        return answer
-
     def _free(self) -> None:
-        self._llm = None
-        gc.collect()  # its callbacks refer back to it
+        self._llm = self._talker = None
+        gc.collect()  # their callbacks refer back to them

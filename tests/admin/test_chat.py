@@ -3,14 +3,17 @@ import html
 import re
 import threading
 import weakref
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from appliance.admin import practice
-from appliance.dialogue.facts import Patient
+from appliance.dialogue.facts import Patient, Tool
+from appliance.dialogue.moves import ToolCall, ToolResult
 from appliance.inference import loading
 from appliance.records.switches import set_closure
+from appliance.site.loading import load_site
 from appliance.tools.diary import Diary
 from tests.admin.busy_day import SCRIPT
 from tests.dialogue.phone import MARIA
@@ -56,6 +59,26 @@ def test_a_chat_books_cancels_and_asks_for_a_callback_and_nothing_is_stored(pane
     assert client.post("/chat", data={"text": "x" * 1001}).status_code == 400
 
 
+def test_of_a_sites_own_tools_only_reads_about_no_patient_are_run(settings):
+    class FakeToolbox:
+        async def run(self, call, tool):
+            return ToolResult("really_run")
+
+    own = {
+        "send_text": Tool("write", ("callback_number",), ("sent",), ("reference",), scheduling=False),
+        "balance": Tool("read", ("patient",), ("found",), ("amount",), scheduling=False),
+        "wait_time": Tool("read", (), ("found",), ("minutes",), scheduling=False),
+    }
+    tools = practice.PracticeTools(
+        FakeToolbox(), replace(load_site(settings.site_folder), tools=own), None, {}
+    )
+    assert [asyncio.run(tools.run("call", ToolCall(name, tool.kind, {}))) for name, tool in own.items()] == [
+        ToolResult("sent", {"reference": "(example)"}),
+        ToolResult("found", {"amount": "(example)"}),
+        ToolResult("really_run"),
+    ]
+
+
 def test_the_llm_is_loaded_off_the_loop_when_first_asked_and_freed_when_idle(settings, monkeypatch):
     loaded = []
 
@@ -67,7 +90,7 @@ def test_the_llm_is_loaded_off_the_loop_when_first_asked_and_freed_when_idle(set
             return question
 
     async def use():
-        llm = practice.LlmOnDemand(settings)
+        llm = practice.ModelsOnDemand(settings)
         assert not loaded
         assert [await llm.ask(None, "first"), len(loaded)] == ["first", 1]
         monkeypatch.setattr(practice, "LLM_IDLE", 0)

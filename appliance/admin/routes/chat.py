@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from appliance.admin.access import allow
-from appliance.admin.practice import LlmOnDemand, PracticeTools, fictional_patients
+from appliance.admin.practice import ModelsOnDemand, PracticeTools, fictional_patients
 from appliance.admin.web import Panel, Shared, Visit, _
 from appliance.calls.conversation import Reception
 from appliance.cli.chat import LONGEST_TURN
@@ -42,18 +42,21 @@ class Desk:
 
     def __init__(self, shared: Shared) -> None:
         self.chats: dict[str, Chat] = {}
-        self._systems, self._llm = Systems(shared.settings, shared.store), LlmOnDemand(shared.settings)
+        self._systems, self._models = Systems(shared.settings, shared.store), ModelsOnDemand(shared.settings)
         self._loaded: tuple[Site, Reception] | None = None
 
     async def reception(self, site: Site, diary: dict[str, list[facts.Visit]]) -> Reception:
         if self._loaded is None or self._loaded[0] is not site:
             real: Reception = await asyncio.to_thread(
-                Reception, self._systems, lambda question: self._llm.ask(real.language, question)
+                Reception, self._systems, lambda question: self._models.ask(real.language, question)
             )
             self._loaded = site, real
         practice = copy.copy(self._loaded[1])
         practice.toolbox = PracticeTools(practice.toolbox, practice.site, practice.language, diary)
         return practice
+
+    async def settle(self, reception: Reception, move: Move[State]) -> Move[State]:
+        return await reception.settle("practice", move, self._models.talk)
 
     def keep(self, user: str, chat: Chat) -> None:
         if (last := self.chats.get(user)) and last.expiry:
@@ -81,7 +84,7 @@ async def start(panel: Panel, dialled: Field = "main") -> Response:
     desk, last = _desk(panel.shared), _current(panel)
     diary = last.diary if last else {}  # so that what one chat books, the next can move or cancel
     reception = await desk.reception(panel.site, diary)
-    greeting = await reception.settle("practice", await reception.start(dialled, ""))
+    greeting = await desk.settle(reception, await reception.start(dialled, ""))
     desk.keep(panel.user.name, Chat(dialled, reception, diary, [(None, greeting)]))
     await panel.audit("chat.start", dialled)
     return panel.redirect("/chat")
@@ -100,9 +103,8 @@ async def say(panel: Panel, text: Field = "") -> Response:
         if len(chat.turns) > MOST_TURNS:
             raise Problem(_("A test chat ends after {most} turns; start another.").format(most=MOST_TURNS))
         if move.expect:
-            chat.turns.append(
-                (text, await chat.reception.settle("practice", await chat.reception.read(move, text)))
-            )
+            move = await chat.reception.read(move, text)
+            chat.turns.append((text, await _desk(panel.shared).settle(chat.reception, move)))
     if _current(panel) is chat:
         _desk(panel.shared).keep(panel.user.name, chat)
     return panel.redirect("/chat")
