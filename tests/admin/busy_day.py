@@ -63,10 +63,11 @@ def add_bookings(panel, names, day=DAY):
         assert diary.apply(Change(f"P{n}", slot), f"booking-{n}", datetime(2020, 1, 1)) == "booked"
 
 
-def report_live(database, *steps, **faults):
+def report_live(database, *steps, sip_fault=None, site_fault=None):
     started = datetime.now(UTC) - timedelta(seconds=75)
     calls = [LiveCall(id=step, started=started, dialled="7000", step=step) for step in steps]
-    report_health(database, None, Status(**{"sip_fault": None} | faults, calls=calls))
+    report_health(database, sip_fault, Status(sip_fault=sip_fault, site_fault=site_fault, calls=calls))
+    database.execute("UPDATE health SET checked = checked + 600")  # no core is here to report again
 
 
 def fill(panel):

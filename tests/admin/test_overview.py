@@ -1,6 +1,6 @@
+import re
 from datetime import timedelta
 
-from appliance.records.health import Status, report_health
 from appliance.records.switches import closure_notice, is_switched_off
 from tests.admin.busy_day import SCRIPT, add_call, add_callback, report_live
 
@@ -11,10 +11,10 @@ def test_it_shows_health_and_what_is_wrong(panel):
     add_callback(panel.database, "Maria Garcia")
     for path in ("/", "/live"):
         text = panel.auditor.get(path).text
-        assert all(part in text for part in ("Answering", "birth date", "directory.csv:4", "1:1"))
-        assert "Maria" not in text
+        assert all(part in text for part in ("Answering", "birth date", "directory.csv:4"))
+        assert re.search(r">1:\d\d<", text) and "Maria" not in text
     fault = "The PBX refused the password."
-    report_health(panel.database, fault, Status(sip_fault=fault))
+    report_live(panel.database, sip_fault=fault)
     assert f"Calls are not being answered. {fault}" in panel.admin.get("/live").text
 
 
