@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Role = Literal["vad", "turn", "stt", "llm", "tts", "caller_voice"]
+Profile = Literal["small", "large", "gpu"]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,38 @@
+"""Which models are used, and where they run."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, field_validator
+
+from appliance.languages import language_codes
+from appliance.site.sections import Section
+from models.catalogue import Profile
+from models.device import Device
+
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+class Models(Section):
+    """A folder is used in place of the catalogue's model: for every language, or as in `tts.ko`, for one."""
+
+    device: Annotated[Device, _ANY_CASE] = "cpu"
+    profile: Annotated[Profile | None, _ANY_CASE] = None  # small on the CPU, and gpu with CUDA
+    vad: Path | None = None
+    turn: Path | None = None
+    stt: Path | dict[str, Path] | None = None
+    llm: Path | dict[str, Path] | None = None
+    tts: Path | dict[str, Path] | None = None
+    converse: Path | None = None
+
+    @field_validator("stt", "llm", "tts")
+    @classmethod
+    def _known_languages(cls, named: Path | dict[str, Path] | None) -> Path | dict[str, Path] | None:
+        for code in named if isinstance(named, dict) else ():
+            if code not in (known := language_codes()):
+                raise ValueError(f"there is no language {code!r}; use one of: {', '.join(known)}")
+        return named
+
+    def folders(self, language: str) -> dict[str, Path]:
+        named = {role: value.get(language) if isinstance(value, dict) else value for role, value in self}
+        return {role: folder for role, folder in named.items() if isinstance(folder, Path)}
