@@ -100,10 +100,10 @@ class Dialog:
         first, message = parse(packet)
         if first[0] in ("SIP/2.0", "ACK"):
             return
+        self.asked.append(first[0])
         if message["Call-ID"] != self._headers["Call-ID"]:  # a call to staff, and none are here
             self.socket.sendto(respond(message, "480 Temporarily Unavailable"), sender)
             return
-        self.asked.append(first[0])
         self.socket.sendto(respond(message, "202 Accepted" if first[0] == "REFER" else "200 OK"), sender)
         self.over = self.over or first[0] == "BYE"
         if first[0] == "REFER":

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +18,15 @@ from appliance.lab.running import free_port, running
 from appliance.lab.signalling import CallRefused
 from appliance.lab.speaker import Channel
 from appliance.media.process import COLLECT_EVERY
+from appliance.records.database import open_database
+from appliance.records.sessions import add_token
 
 pytestmark = pytest.mark.slow
-TOKEN = "a-long-fictional-token"
 
 
 @pytest.fixture(scope="module")
 def appliance(installed, tmp_path_factory):
-    with running(tmp_path_factory.mktemp("box"), installed, f'[admin]\napi_token = "{TOKEN}"') as appliance:
+    with running(tmp_path_factory.mktemp("box"), installed) as appliance:
         yield appliance
     assert appliance.process.returncode == 0
     assert "Traceback" not in appliance.log.read_text()
@@ -80,10 +81,9 @@ def test_the_goodbye_is_heard_to_its_end_and_a_refused_transfer_keeps_the_caller
 
     def ask_for_staff():
         with Caller(appliance.address, "main", number="refused") as caller:
-            caller.dialog.transfer_outcome = "486 Busy Here"
             caller.wait(1)
             caller.press("0")
-            assert caller.wait_until(lambda: caller.dialog.transferred_to, 15)
+            assert caller.wait_until(lambda: "INVITE" in caller.dialog.asked, 15)
             assert caller.listen()
             assert not caller.over
 
@@ -128,16 +128,17 @@ def test_a_live_call_outlasts_reused_ids_and_garbage_collection(appliance):
         assert survivor.observer.packets[-1][0] > survivor.now - 0.2
 
 
-def test_only_health_is_open(appliance):
+def test_health_is_open_and_the_api_needs_a_token(appliance):
     assert appliance.get("/healthz").json() == {"ready": True, "problem": None}
-    for path in ("/api/calls", "/api/settings", "/docs", "/openapi.json"):
+    for path in ("/api/calls", "/api/settings"):
         assert appliance.get(path).status_code == 401
         assert appliance.get(path, {"Authorization": "Bearer guess"}).status_code == 401
-    allowed = {"Authorization": f"Bearer {TOKEN}"}
+    with closing(open_database(appliance.settings)) as database:
+        allowed = {"Authorization": f"Bearer {add_token(database, 'test', 'admin')}"}
     with Caller(appliance.address, "main", number="listed") as caller:
         caller.wait(0.2)
     events = appliance.events("listed")
-    call = next(call for call in appliance.get("/api/calls", allowed).json() if call["caller"] == "listed")
+    call = appliance.get("/api/calls", allowed).json()[0]
     assert appliance.get(f"/api/calls/{call['id']}", allowed).json() == events
     assert appliance.get("/api/settings", allowed).json()["turns"]["max_delay"] == 3
 

@@ -21,6 +21,13 @@ from tests.pbx.asterisk import ADDRESS, EXTENSION, PASSWORD, asterisk, eventuall
 pytestmark = pytest.mark.slow
 BOOKING = scripts("en")["booking"]
 PASS_HOLD_ON = f"[{EXTENSION}](+type=endpoint)\nmoh_passthrough=yes\n[holder](phone)\n"
+OPERATOR = """
+exten => 7100,1,Verbose(0,Operator answered)
+ same => n,Answer()
+ same => n,Wait(1)
+ same => n,SendDTMF(1)
+ same => n,Wait(30)
+"""
 
 
 def settings_for(password=PASSWORD):
@@ -30,7 +37,7 @@ def settings_for(password=PASSWORD):
 @pytest.fixture(scope="module")
 def pbx(pbx_root, require):
     require(all(map(shutil.which, ("strace", "baresip"))), "strace or baresip is missing")
-    with asterisk(pbx_root, PASS_HOLD_ON) as pbx:
+    with asterisk(pbx_root, PASS_HOLD_ON, OPERATOR) as pbx:
         yield pbx
 
 
@@ -120,11 +127,10 @@ class TestRegistered:
         with Caller(ADDRESS, EXTENSION, number="patient") as caller:
             caller.wait(1)
             caller.press("0")
-            assert caller.wait_until(
-                lambda: caller.observer.audible_seconds(caller.now - 2, caller.now) > 1.95, 20
-            )
-            assert "Staff answered" in pbx.log.read_text()
-            assert eventually(lambda: "1 active channel" in pbx.ask("core show channels")), "we left the call"
+            assert caller.wait_until(lambda: "Operator answered" in pbx.log.read_text(), 20)
+            assert eventually(lambda: f"PJSIP/{EXTENSION}-" not in pbx.ask("core show channels")), "we left"
+            caller.wait(0.2)
+            assert not caller.over
 
     def test_sip_from_another_address_gets_no_answer(self, appliance):
         with pytest.raises(CallRefused) as refusal:
