@@ -4,13 +4,13 @@ import json
 import random
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 
@@ -39,6 +39,8 @@ class System:
 
 
 Plan = Sequence[tuple[System, Scenario]]
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -83,19 +85,33 @@ def write_lab_site(site: Path) -> None:
 
 
 def run_trials(plan: Plan, channel: Channel, at_once: int = 1) -> Iterator[Trial]:
-    """In shuffled order, so that a slow minute on the machine falls on every system alike."""
     chance = random.Random(channel.seed)
-    waiting = [
-        (*pair, replace(channel, seed=chance.getrandbits(32))) for pair in chance.sample(plan, len(plan))
-    ]
-    under_way: dict[Future[Trial], System] = {}
+    calls = [(*pair, replace(channel, seed=chance.getrandbits(32))) for pair in shuffled(plan, channel.seed)]
+    return interleaved(
+        calls,
+        lambda call: run_trial(*call),
+        lambda call: {call[0].name} if call[0].one_call else set(),
+        at_once,
+    )
+
+
+def shuffled(jobs: Sequence[Job], seed: int) -> list[Job]:
+    """So that a slow minute on the machine falls on every system alike."""
+    return random.Random(seed).sample(jobs, len(jobs))
+
+
+def interleaved(
+    jobs: Sequence[Job], work: Callable[[Job], Result], needs: Callable[[Job], set[object]], at_once: int
+) -> Iterator[Result]:
+    """In order, except that a job waits while one under way needs the same thing."""
+    waiting, under_way = list(jobs), dict[Future[Result], set[object]]()
     with ThreadPoolExecutor(at_once) as pool:
         while waiting or under_way:
-            busy = [system for system in under_way.values() if system.one_call]
-            free = next((index for index, call in enumerate(waiting) if call[0] not in busy), None)
+            busy = set[object]().union(*under_way.values())
+            free = next((index for index, job in enumerate(waiting) if not needs(job) & busy), None)
             if free is not None and len(under_way) < at_once:
-                system, scenario, line = waiting.pop(free)
-                under_way[pool.submit(run_trial, system, scenario, line)] = system
+                job = waiting.pop(free)
+                under_way[pool.submit(work, job)] = needs(job)
             else:
                 del under_way[done := next(as_completed(under_way))]
                 yield done.result()
