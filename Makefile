@@ -6,7 +6,7 @@ APT := sh appliance/apt-install.sh
 LLAMA := $(shell sed -n 's/^llama-cpp-python==\([^ ]*\).*/\1/p' requirements.lock)
 DATA ?= ../shared/data
 
-.PHONY: demo setup test quick lint bench lock
+.PHONY: demo setup test deploy-test quick lint bench lock
 
 demo: setup
 	$(BIN)/wardphone demo
@@ -15,9 +15,15 @@ setup: .venv/installed
 	$(BIN)/wardphone setup
 
 test: setup lint
-	-@$(APT) baresip-core chromium debootstrap fonts-dejavu-core git iproute2 strace
+	-@$(APT) baresip-core chromium debootstrap fonts-dejavu-core git iproute2 nftables strace systemd
 	-@tests/pbx/install-asterisk $(CACHE)/asterisk
+	-@tests/fhir/install $(CACHE)/medplum
 	$(BIN)/pytest
+
+deploy-test: setup
+	@$(APT) debootstrap iproute2 openssh-client systemd-container
+	@tests/pbx/install-asterisk $(CACHE)/asterisk
+	CI=true $(BIN)/pytest -xsv tests/deploy/on_a_box.py
 
 quick: .venv/installed
 	$(BIN)/pytest -q -m "not slow"
@@ -27,6 +33,7 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	PATH="$(CURDIR)/$(BIN):$$PATH" LC_ALL=C.UTF-8 ansible-lint -qq --offline --profile production --project-dir ansible ansible </dev/null
 
 bench: setup
 	$(BIN)/python -m benchmarks.turn_taking $(DATA)

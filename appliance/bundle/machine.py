@@ -10,7 +10,7 @@ from appliance.bundle.commands import output_of
 from appliance.errors import Problem
 
 # The extensions that a compiler may use for llama.cpp, as /proc/cpuinfo names them on x86 and Arm.
-COMPILED_FOR = r"(s?sse|avx|amx|bmi|asimd|sve|sme).*|fma|f16c|abm|popcnt|movbe|gfni|i8mm|bf16|fphp|atomics"
+COMPILED_FOR = r"(s?sse|avx|amx|bmi|asimd|sve|sme2).*|fma|f16c|abm|popcnt|movbe|gfni|i8mm|bf16|fphp|atomics"
 SYSTEM_PYTHON = Path("/usr/bin/python3")
 
 

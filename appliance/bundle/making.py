@@ -61,7 +61,7 @@ def _gather(machine: Machine, kept: Path, scratch: Path, target: Path, pjproject
     console.print("Collecting licences and sources.")
     if missing := mirror.write_sources(debs, source / "debian"):
         console.print(
-            f"Warning: the mirror did not give {len(missing)} of Debian's source files. The bundle will work, "
+            f"Warning: the mirror did not give {len(missing)} Debian source files. The bundle will work, "
             "but add those in its source/debian/MISSING before you pass it to another organisation."
         )
     for wheel in collected:

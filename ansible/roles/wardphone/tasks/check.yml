@@ -32,7 +32,7 @@
       holds: "{{ wardphone_admin_networks | length > 0 }}"
       otherwise: wardphone_admin_networks is empty, so nobody could reach ssh or the panel; name their networks.
     - name: site
-      holds: "{{ (wardphone_site ~ '/site.yaml') is file if wardphone_site else not wardphone_replace_site | bool }}"
+      holds: "{{ ((wardphone_site ~ '/site.yaml') is file) if wardphone_site else not wardphone_replace_site | bool }}"
       otherwise: wardphone_site is not a folder here with a site.yaml; name one, such as `wardphone init` makes.
 
 - name: Read the bundle's manifest # noqa: command-instead-of-module (unarchive cannot print one member)

@@ -28,7 +28,6 @@
       ansible.builtin.script:
         cmd: "{{ wardphone_bundle | realpath | quote }}"
         executable: nice -n 19 ionice -c3 tar --extract --strip-components=1 --directory={{ wardphone_release | quote }} --file
-        decrypt: false
 
     - name: Install its Debian packages and wheels
       ansible.builtin.raw: >-

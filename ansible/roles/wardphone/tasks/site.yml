@@ -27,6 +27,12 @@
       ansible.builtin.command: "{{ wardphone_next }} check /var/lib/wardphone/site.draft"
       changed_when: false
 
+    - name: Check them with the release in service too, which reads them at once and after a rollback
+      ansible.builtin.command:
+        cmd: /usr/local/bin/wardphone check /var/lib/wardphone/site.draft
+        removes: /usr/local/bin/wardphone
+      changed_when: false
+
     # Whole, since files from two sites may not agree. Sounds that admins uploaded are carried over.
     - name: Put them in place, and keep what they replace as site.old
       ansible.builtin.shell:
