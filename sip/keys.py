@@ -13,9 +13,11 @@ class KeyPresses:
         known = timestamp in self._seen
         if known and timestamp != self._seen[-1]:
             return False
-        longer = self._down is not None and self._down[0] == key and length > self._down[1]
+        ran_on = False
+        if self._down and self._down[0] == key:
+            ran_on = 0 < timestamp - self._seen[-1] <= length - self._down[1]
         if not known:
             self._seen.append(timestamp)
         if not known or self._down:
             self._down = None if ended else (key, length)
-        return not (known or longer)
+        return not (known or ran_on)
