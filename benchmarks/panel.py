@@ -2,7 +2,7 @@
 
 python -m benchmarks.panel FOLDER
 
-It fills FOLDER with about 1 GB the first time, and uses it again after that.
+It fills FOLDER with about 700 MB the first time, and uses it again after that.
 """
 
 import random
@@ -49,9 +49,10 @@ PAGES = (
     *("/calls/booking", "/api/calls", "/api/calls/booking", "/api/settings"),
 )
 SEARCHES = (
-    {"number": "2025550109"},
+    {"number": "2025550110"},
     {"words": "Thursday morning"},
     {"words": "a"},
+    {"words": "what is your date of birth and your full name", "flag": RARE},
     {"words": "zebra"},
     {"words": "the", "flag": RARE},
     {"words": "is your", "number": "00000000"},
@@ -86,7 +87,8 @@ def fill(database: Database) -> None:
                 for statement in (
                     "INSERT INTO calls SELECT :moment, :id, :started, dialled, :caller, seconds, outcome, "
                     "flags, gaps, stops FROM calls WHERE moment = :of",
-                    "INSERT INTO call_details SELECT :moment, events, frames FROM call_details WHERE moment = :of",
+                    "INSERT INTO call_details "
+                    "SELECT :moment, events, frames FROM call_details WHERE moment = :of",
                     "INSERT INTO call_words (rowid, caller, agent) "
                     "SELECT :moment, caller || :name, agent FROM call_words WHERE rowid = :of",
                 ):

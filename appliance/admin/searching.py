@@ -29,7 +29,7 @@ class Terms(BaseModel, frozen=True, str_strip_whitespace=True):
 class Filters(BaseModel, frozen=True):
     """What may be in an address."""
 
-    flag: FlagName = ""  # type: ignore[valid-type]
+    flag: FlagName = ""
     outcome: str = Field("", max_length=40)
     since: Day = None
     until: Day = None  # the last day

@@ -20,6 +20,7 @@ from appliance.review.story import Story
 from appliance.review.stream import as_data, from_data
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+SHORTEST_PREFIX = 4  # bytes: four letters, or two Korean syllables
 _SUMMARY = "id, started, dialled, calls.caller, seconds, outcome, flags"
 _OF_CALL = "moment = (SELECT moment FROM calls WHERE id = ?)"
 
@@ -38,7 +39,7 @@ class FinishedCall:
 @dataclass(frozen=True, repr=False)
 class Search:
     number: str = ""  # any part of the caller's, or the whole of the one dialled
-    words: str = ""  # all of them, from either side; each may be the start of a word
+    words: str = ""  # all of them, from either side; a longer one may be the start of a word
     since: datetime | None = None
     until: datetime | None = None
     outcome: str = ""
@@ -89,7 +90,7 @@ def recent_calls(database: Database, limit: int = 100) -> list[dict[str, Any]]:
 def search_calls(database: Database, search: Search, limit: int = 100) -> list[dict[str, Any]]:
     """Summaries, newest first."""
     source, key = "calls INDEXED BY calls_to_filter", "moment"
-    words = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", search.words))
+    words = " ".join(map(_term, set(re.findall(r"[^\W_]+", search.words))))
     if search.words.strip() and not words:  # only punctuation
         return []
     if words:
@@ -105,7 +106,12 @@ def search_calls(database: Database, search: Search, limit: int = 100) -> list[d
         f"{key} < (SELECT moment FROM calls WHERE id = :before)": search.before,
     }
     where = " AND ".join(condition for condition, value in asked.items() if value) or "true"
-    values = vars(search) | {"words": words, "number": number, "flags": int(search.flags), "limit": limit}
+    values: dict[str, Any] = vars(search) | {
+        "words": words,
+        "number": number,
+        "flags": int(search.flags),
+        "limit": limit,
+    }
     values |= {name: moment_of(values[name]) for name in ("since", "until") if values[name]}
     found = f"SELECT moment FROM {source} WHERE {where} ORDER BY {key} DESC LIMIT :limit"
     query = f"SELECT {_SUMMARY} FROM calls WHERE moment IN ({found}) ORDER BY moment DESC"
@@ -188,12 +194,17 @@ def erase_calls(database: Database, calls: Iterable[str]) -> int:
     return int(database.execute(query, (json.dumps(list(calls)),)).rowcount)
 
 
+def _term(word: str) -> str:
+    """So many words start with "a" or "the" that gathering them all would be slow, and no help."""
+    return f'"{word}"' + "*" * (len(word.encode()) >= SHORTEST_PREFIX)
+
+
 def _summary(row: Any) -> dict[str, Any]:
     return dict(row) | {"flags": Flag(row["flags"]).names}
 
 
 def _packed(seconds: Sequence[float]) -> bytes:
-    return np.clip(np.round(np.array(seconds) * 1000), 0, 65535).astype("<u2").tobytes()
+    return bytes(np.clip(np.round(np.array(seconds) * 1000), 0, 65535).astype("<u2").tobytes())
 
 
 def _unpacked(hexadecimal: str) -> Any:

@@ -13,7 +13,7 @@ from appliance.review.timeline import Entry, Span
 ROW = 10  # seconds
 SCALE = 84  # units a second
 WIDTH = ROW * SCALE
-LETTER = 6.4  # units, on average
+LETTER, SMALL_LETTER = 6.4, 5.9  # units, on average
 TIGHTEST = 0.78
 LOUD, SILENT = -12.0, -56.0  # dBFS
 DECISIONS = ("turn", "prompt", "resumed", "ignored", "dropped", "guard", "target", "acted")
@@ -36,6 +36,11 @@ class Label:
     level: int = 0
     length: float | None = None  # if it must be squeezed
     backwards: bool = False  # it ends at x
+
+    @property
+    def width(self) -> float:
+        letters = sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in self.text)
+        return letters * (SMALL_LETTER if self.kind in ("decision", "work") else LETTER)
 
 
 @dataclass
@@ -88,7 +93,7 @@ def chart(
     for row in rows:
         for kind, levels in (("caller", 1), ("agent", 1), ("unheard", 1), ("work", 3), ("decision", 4)):
             _fit([label for label in row.labels if label.kind == kind], levels)
-    return rows
+    return rows if rows[-1].boxes or rows[-1].labels else rows[:-1] or rows
 
 
 def _by_row(spans: Sequence[Span]) -> Iterator[Span]:
@@ -118,7 +123,7 @@ def _fit(labels: list[Label], levels: int) -> None:
     lines: list[list[Label]] = [[] for _ in range(levels)]
     reach = [0.0] * levels
     for label in labels:
-        width = _width(label.text)
+        width = label.width
         overruns = label.x + width * TIGHTEST > WIDTH
         # A decision's label keeps to its mark, on the other side. Words may slide a little.
         label.backwards = overruns and label.kind == "decision"
@@ -130,15 +135,11 @@ def _fit(labels: list[Label], levels: int) -> None:
         reach[label.level] = label.x + (0 if label.backwards else width + LETTER)
         lines[label.level] += [] if label.backwards else [label]
     for line in lines:
-        for label, limit in zip(line, [*(x.x - LETTER for x in line[1:]), WIDTH + LETTER], strict=False):
+        for label, limit in zip(line, [*(x.x - LETTER for x in line[1:]), WIDTH], strict=False):
             room = max(limit - label.x, LETTER)
-            while _width(label.text) * TIGHTEST > room and len(label.text) > 1:
+            while label.width * TIGHTEST > room and len(label.text) > 1:
                 label.text = label.text[: min(len(label.text) - 2, WIDTH // 4)].rstrip() + "…"
-            label.length = round(room, 1) if _width(label.text) > room else None
-
-
-def _width(text: str) -> float:
-    return LETTER * sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
+            label.length = round(room, 1) if label.width > room else None
 
 
 def _voice(story: Story, start: int) -> str:

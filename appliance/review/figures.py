@@ -48,23 +48,16 @@ def gaps(story: Story) -> list[float]:
 
 def stops(story: Story) -> list[float]:
     """From the caller's first sound to the agent's last, each time that a voice stopped it."""
-    found = []
+    found: dict[float, float] = {}  # by the sound, which may stop us more than once
     for reply in story.replies:
         silences = [pause.start for pause in reply.pauses]
         if reply.dropped not in ("", "key") and reply.ended and all(pause.resumed for pause in reply.pauses):
             silences.append(reply.ended)  # the reflex was not listening, so words stopped it
-        since = reply.started if reply.started is not None else np.inf
-        over = [x for x in story.sounds if x.start >= since and x.peak and not x.over_notice]
-        stopped_by = {
-            max((x.start for x in over if x.start <= at), default=-1): at for at in reversed(silences)
-        }
-        ends = {sound.start: sound.end for sound in over}
-        found += [
-            max(at - _first_sound(story.frames, onset), FRAME)
-            for onset, at in reversed(stopped_by.items())
-            if onset in ends and (at == reply.ended or at <= ends[onset] + FRAME + EPSILON)
-        ]
-    return found
+        for at in silences:
+            sound = next((sound for sound in reversed(story.sounds) if sound.start <= at), None)
+            if sound and sound.peak and not sound.over_notice and sound.start >= _or_never(reply.started):
+                found.setdefault(sound.start, max(at - _first_sound(story.frames, sound.start), FRAME))
+    return list(found.values())
 
 
 def _first_sound(frames: Frames, onset: float) -> float:
@@ -86,8 +79,11 @@ def stages(story: Story, reply: Reply) -> dict[str, float]:
     """The parts of a gap, in order. Work that was done during the wait costs nothing, so is not shown."""
     if reply.gap is None or reply.started is None or not reply.turn:
         return {}
-    tools = [errand.ended.at if errand.ended else story.end for errand in story.errands.values()
-        if reply.prepared <= errand.began.at < reply.started]  # fmt: skip
+    tools = [
+        errand.ended.at if errand.ended else story.end
+        for errand in story.errands.values()
+        if reply.prepared <= errand.began.at < reply.started
+    ]
     ends = {
         "recognition": min(reply.turn.words.at, reply.committed),
         "waiting": reply.committed,
@@ -104,5 +100,9 @@ def stages(story: Story, reply: Reply) -> dict[str, float]:
 
 
 def last_before_start(reply: Reply, kind: type[e.Event]) -> float:
-    start = reply.started if reply.started is not None else np.inf
+    start = _or_never(reply.started)
     return max((x.at for x in reply.events if isinstance(x, kind) and x.at <= start), default=0.0)
+
+
+def _or_never(moment: float | None) -> float:
+    return np.inf if moment is None else moment

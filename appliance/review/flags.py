@@ -65,16 +65,20 @@ def continuation(story: Story, reply: Reply) -> Phrase | None:
     if not turn or started is None or reply.kind != "speech" or turn.words.cue is Cue.URGENT:
         return None
     after = next((phrase for phrase in story.phrases if phrase.end > turn.end + EPSILON), None)
-    if not after or after.words.cue is Cue.BACKCHANNEL or turn.words.completeness is Completeness.WHOLE:
+    if not after or turn.words.completeness is Completeness.WHOLE:
         return None
+    soon = after.start - turn.end <= LONGEST_PAUSE
+    if soon and turn.words.completeness is Completeness.PARTIAL:
+        return after
     asked = [x.at for x in reply.events if isinstance(x, e.PartReached) and x.part == "question"]
-    if after.words.answers and any(at <= after.start for at in asked):
+    if after.words.cue is Cue.BACKCHANNEL or (after.words.answers and any(at <= after.start for at in asked)):
         return None
-    overlaps = after.start < (reply.ended or story.end)
+    overlaps = after.start <= (reply.ended or story.end) + EPSILON
     if overlaps and after.start - started < CUT_IN:
         return after
-    soon = after.words.cue is Cue.WORDS and after.start - turn.end <= LONGEST_PAUSE
-    return after if soon and (overlaps or _beside_the_question(after)) else None
+    return (
+        after if soon and after.words.cue is Cue.WORDS and (overlaps or _beside_the_question(after)) else None
+    )
 
 
 def _beside_the_question(phrase: Phrase) -> bool:
@@ -127,7 +131,8 @@ def _unrecognised(story: Story) -> Iterator[Finding]:
             continue
         span, frames = slice(frame_at(before.ended), frame_at(prompt.committed)), story.frames
         (voice,) = ((frames.score[span] >= VOICE_LIKE) & ~frames.echo[span]).nonzero()
-        known = any(before.ended < each.end <= prompt.committed for each in (*lost, *story.phrases))  # type: ignore[attr-defined]
+        ends = [*(sound.end for sound in lost), *(phrase.end for phrase in story.phrases)]
+        known = any(before.ended < end <= prompt.committed for end in ends)
         if len(voice) >= frame_at(UNHEARD_VOICE) and not known:
             yield Finding(Flag.speech_missed, before.ended + int(voice[0]) / 50, amount=len(voice) / 50)
 

@@ -87,7 +87,7 @@ def _part(reply: Reply, frames: Frames, call_end: int) -> Part:
     committed = frame_at(reply.committed)
     end = call_end if reply.ended is None else frame_at(reply.ended)
     # Media reports a reply that it cannot start, because the caller is making a sound, as paused.
-    arrivals = [pause.start for pause in reply.pauses[:1]] + [reply.started] * (reply.started is not None)
+    arrivals = [at for at in (reply.started, *(pause.start for pause in reply.pauses)) if at is not None]
     arrived = frame_at(min(arrivals)) if arrivals else end + 1
     worked = max(last_before_start(reply, e.LlmAnswered), last_before_start(reply, e.Synthesised))
     done = min(frame_at(max(worked, reply.prepared)), arrived)

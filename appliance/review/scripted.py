@@ -33,7 +33,8 @@ def lab_scripts(
 
 def script_from_text(text: str, step: e.StepEntered, pause: float = 0.0, over_agent: bool = False) -> Script:
     first = QUESTION + BEFORE_SPEAKING
-    frames, phrases = QUIET * first, []
+    frames = QUIET * first
+    phrases: list[Phrase] = []
     for words in text.split("[P]"):
         frames += QUIET * round(pause * 50) if phrases else b""
         start = len(frames) // len(VOICE)

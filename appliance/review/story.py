@@ -9,6 +9,7 @@ from appliance.review.frames import Frames
 from appliance.turns.evidence import Cue
 
 EPSILON = 0.001
+WORD = 0.3  # seconds of voice
 BLINK = 0.05  # seconds; a resume that is overtaken this soon never reached the caller
 
 
@@ -141,6 +142,10 @@ class Story:
         if self.phrases and self.phrases[-1].end > start + EPSILON:
             earlier = self.phrases[-1]
             start, text = earlier.end, " ".join(text.split()[len(earlier.words.text.split()) :])
+            voiced = sum(sound.voiced for sound in self.sounds if sound.start >= start)
+            if not text and voiced >= WORD and words.text != earlier.words.text:
+                # "March the 3rd" has become "March 3, 1942": no more words, and yet news.
+                text = " ".join(words.text.split()[-int(voiced / WORD / 2 + 0.5) :])
             if not text:  # the same words, or a second opinion of them
                 self.phrases[-1] = Phrase(earlier.start, earlier.end, earlier.text, look, words)
                 return
@@ -184,7 +189,8 @@ class Story:
 
     def _commit(self, event: e.Commit) -> None:
         first = self._lately[0] if self._lately else None
-        early = self._lately if isinstance(first, e.Prepare) and first.text == event.text else [event]
+        prepared = isinstance(first, e.Prepare) and first.text == event.text
+        early: list[e.Event] = self._lately if prepared else [event]
         turn = self.phrases[-1] if self.phrases and event.kind in ("speech", "held") else None
         # An emergency, or a turn that has gone on too long, is answered while the caller still speaks.
         speaking = bool(self.sounds) and self.sounds[-1].start < event.at < self.sounds[-1].end

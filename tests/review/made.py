@@ -140,6 +140,7 @@ CALLS = {
     "barge_in": ("visiting", barge_in, {}),
     "cut_off": ("main", slow_speaker, {}),
     "cut_off_again": ("main", partial(slow_speaker, turn=SLOW_TURNS[1]), {}),
+    "taken_back": ("main", partial(slow_speaker, turn=SLOW_TURNS[0].replace("1.8", "0.55")), {}),
     "over_notice": ("notice", over_notice, {}),
     "too_quiet": ("main", too_quiet, {"silence_timeout": 3}),
     "yes_ignored": ("checking", early_yes, {}),

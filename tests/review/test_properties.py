@@ -17,6 +17,7 @@ from appliance.review.stream import as_data, from_data
 from appliance.review.timeline import Entry, timeline
 from appliance.review.whatif import as_it_would_be
 from appliance.site.tuning import Tuning
+from appliance.turns.evidence import Completeness, Cue
 from appliance.turns.policy import TurnPolicy, resolve
 from tests.review.scripted_calls import played, unchanged
 
@@ -97,3 +98,20 @@ def test_on_the_labs_scripts_more_patience_never_cuts_in_more():
         for preset in ("quick", "balanced", "patient")
     ]
     assert all(hasty > calm for hasty, calm in pairwise(totals))
+
+
+def test_a_look_that_rewrites_earlier_words_still_counts_the_new_ones():
+    events = []
+    for look, (start, end, text) in enumerate([(1, 2, "March the 3rd."), (4, 5.2, "March 3, 1942.")], 1):
+        events += [
+            e.SpeechStarted(start, look),
+            e.SpeechEnded(end + 0.2, end, end - start, 1.0),
+            e.Recognise(end + 0.2, look, 1, end),
+            e.Transcribed(end + 0.3, look, text, Completeness.PARTIAL, Cue.WORDS, 3),
+        ]
+    story = Story([*events, e.Commit(9, 2, "speech", text, "unfinished", 2)])
+    assert [(phrase.start, phrase.text) for phrase in story.phrases] == [
+        (1, "March the 3rd."),
+        (4, "3, 1942."),
+    ]
+    assert not findings(story)

@@ -40,6 +40,7 @@ def what_if(tuning):
         "barge_in": [],
         "cut_off": ["cut_off"],
         "cut_off_again": ["cut_off"],
+        "taken_back": ["cut_off"],
         "over_notice": ["speech_missed"],
         "too_quiet": ["speech_missed"],
         "yes_ignored": ["yes_ignored"],

@@ -54,7 +54,7 @@ async def search(panel: Panel, form: Annotated[SearchForm, Form()]) -> Response:
 @router.get("/calls/{call}")
 async def one_call(panel: Panel, call: str) -> Response:
     summary = await audited_call(panel, call)
-    context = {"call": summary | {"started": _local(panel, summary)}, "wording": call_wording}
+    context: dict[str, Any] = {"call": summary | {"started": _local(panel, summary)}, "wording": call_wording}
     if not (record := await panel.store.run(load_call, call)):
         return panel.page("call.html", **context)
     context["recorded"] = await panel.store.run(is_recorded, call)
