@@ -12,7 +12,7 @@ from pathlib import Path
 import httpx
 
 from models import ModelError
-from models.catalogue import DEFAULT_PROFILE, Model, Role
+from models.catalogue import Model, Role
 from models.convert_llama import convert_llama
 from models.convert_whisper import convert_whisper
 from models.store import ModelStore, sha256, write_receipt
@@ -24,7 +24,7 @@ Progress = Callable[[int], None]  # told the bytes on disk so far
 
 
 def fetch(store: ModelStore, role: Role, progress: Progress) -> None:
-    model, place = DEFAULT_PROFILE[role], store.place(role)
+    model, place = store.chosen[role], store.place(role)
     downloads, draft = (place.with_name(f"{place.name}.{stage}") for stage in ("download", "draft"))
     downloads.mkdir(parents=True, exist_ok=True)
 

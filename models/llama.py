@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from models import ModelError
+from models.device import Device, require_cuda_for_llama
 from models.store import only_file
 
 
@@ -32,7 +33,11 @@ def fingerprint(file: Path, salt: Callable[[int], object] = str) -> str:
 
 
 class ChatModel:
-    def __init__(self, folder: Path, cache: Path, threads: int, context: int, embedding: bool) -> None:
+    def __init__(
+        self, folder: Path, cache: Path, threads: int, context: int, embedding: bool, device: Device = "cpu"
+    ) -> None:
+        if cuda := device == "cuda":
+            require_cuda_for_llama()
         import llama_cpp
         from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
@@ -46,9 +51,16 @@ class ChatModel:
                 n_threads_batch=threads,
                 use_mmap=False,  # mapped weights would stay resident beside their repacked copy
                 embedding=embedding,
+                n_gpu_layers=-1 if cuda else 0,  # all or none: a model that does not fit is an error
+                split_mode=llama_cpp.LLAMA_SPLIT_MODE_NONE if cuda else llama_cpp.LLAMA_SPLIT_MODE_LAYER,
+                op_offload=cuda,  # or a CUDA build would use the GPU unasked
                 verbose=False,
             )
         except ValueError:
+            if cuda:
+                raise ModelError(
+                    f"{self.file} does not fit in the GPU's free memory, or is damaged; check `nvidia-smi`."
+                ) from None
             raise ModelError(f"{self.file} is damaged; delete it and run `wardphone setup`.") from None
         # It would print a warning at every abort and every reading of hidden states.
         logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL)
@@ -59,6 +71,8 @@ class ChatModel:
             for token in (llama.token_eos(), llama.token_bos())
         )
         self._formatter = Jinja2ChatFormatter(template, end, start)
+        # Some templates write today's date, and a saved prefix would then no longer fit tomorrow's prompt.
+        self._formatter.strftime_now = lambda f: ""  # type: ignore[method-assign]
         self._aborted: Callable[[], bool] = bool
         self._on_abort = llama_cpp.ggml_abort_callback(lambda _: self._aborted())
         llama_cpp.llama_set_abort_callback(llama.ctx, self._on_abort, None)
@@ -73,7 +87,7 @@ class ChatModel:
 
     @contextmanager
     def running(self, aborted: Callable[[], bool] = bool) -> Iterator[None]:
-        """`aborted` is polled between the model's operations."""
+        """`aborted` is polled between the model's operations, on the CPU only."""
         self._aborted = aborted
         try:
             yield

@@ -7,10 +7,12 @@ probe to the prompt's examples, on whichever model is in the folder.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from models import ModelError, probe
+from models.device import Device
 from models.llama import Aborted, ChatModel
 
 CONTEXT = 1024
@@ -38,7 +40,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Answer:
-    chances: Mapping[str, float]  # for each label; they sum to 1
+    chances: Mapping[str, float]  # for each label; they sum to 1. Empty from a language with no LLM
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,16 @@ class _Prepared:
     weights: probe.Matrix
 
 
-class Llm:
+class Llm(Protocol):
+    def answer(self, question: Question, aborted: Callable[[], bool] = bool) -> Answer | None:
+        """None when `aborted` turned true."""
+
+
+class Classifier:
     """Not thread-safe. One prefix is in memory at a time; a question with another prompt loads its own."""
 
-    def __init__(self, folder: Path, cache: Path, threads: int) -> None:
-        self._model = ChatModel(folder, cache, threads, CONTEXT, embedding=True)
+    def __init__(self, folder: Path, cache: Path, threads: int, device: Device = "cpu") -> None:
+        self._model = ChatModel(folder, cache, threads, CONTEXT, embedding=True, device=device)
         self._prepared: _Prepared | None = None
 
     def prepare(self, prompts: Iterable[Prompt], progress: Callable[[float], None] | None = None) -> None:
@@ -63,7 +70,6 @@ class Llm:
                 self._use(prompt, progress)
 
     def answer(self, question: Question, aborted: Callable[[], bool] = bool) -> Answer | None:
-        """None when `aborted` turned true."""
         with self._model.running():
             prepared = self._use(question.prompt)
         try:

@@ -8,15 +8,27 @@ from pathlib import Path
 from typing import Any
 
 from models import ModelError
-from models.catalogue import DEFAULT_PROFILE, Role
+from models.catalogue import DEFAULT_LANGUAGE, Profile, Role, models_for
 
 RECEIPT = "receipt.json"
 
 
 class ModelStore:
-    def __init__(self, cache_dir: Path, overrides: Mapping[str, Path | None]) -> None:
+    """The models of one language."""
+
+    def __init__(
+        self,
+        cache_dir: Path,
+        overrides: Mapping[str, Path | None],
+        language: str = DEFAULT_LANGUAGE,
+        profile: Profile = "small",
+    ) -> None:
         self.root = cache_dir / "models"
-        self._overrides = overrides
+        self._language, self._overrides = language, overrides
+        self.chosen = {r: model for r, model in models_for(language, profile).items() if not overrides.get(r)}
+
+    def has(self, role: Role) -> bool:
+        return role in self.chosen or bool(self._overrides.get(role))
 
     def folder(self, role: Role) -> Path:
         """The folder to load `role` from: the one that the user named, or else the catalogue's."""
@@ -24,16 +36,21 @@ class ModelStore:
             if not named.is_dir():
                 raise ModelError(f"models.{role} names {named}, which is not a folder; correct the setting.")
             return named
+        if not self.has(role):
+            raise ModelError(f"There is no {role} model for {self._language}; name one under [models].")
         if fault := self._fault(role, thorough=False):
-            raise ModelError(f"The {role} model in {self.place(role)} is {fault}; run `wardphone setup`.")
+            option = "" if self._language == DEFAULT_LANGUAGE else f" --language {self._language}"
+            raise ModelError(
+                f"The {role} model in {self.place(role)} is {fault}; run `wardphone setup{option}`."
+            )
         return self.place(role)
 
     def place(self, role: Role) -> Path:
-        return self.root / DEFAULT_PROFILE[role].name
+        return self._overrides.get(role) or self.root / self.chosen[role].name
 
     def wanted(self, thorough: bool = False) -> list[Role]:
         """The roles to fetch. Only a thorough look hashes files whose size and time are unchanged."""
-        return [r for r in DEFAULT_PROFILE if not self._overrides.get(r) and self._fault(r, thorough)]
+        return [role for role in self.chosen if self._fault(role, thorough)]
 
     def _fault(self, role: Role, thorough: bool) -> str | None:
         folder = self.place(role)

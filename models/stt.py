@@ -2,16 +2,19 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from models import ModelError
-from models.audio import Audio, Samples, frame_decibels
-from models.features import as_heard, log_mel
-from models.store import loading
+from models.audio import Audio, frame_decibels
+from models.device import Device
+from models.features import as_heard
+from models.whisper import Network, Reading
 
 SHORT_WINDOW = 10  # seconds; on less, Whisper loses the end of the speech and repeats itself
 FULL_WINDOW = 30
@@ -22,7 +25,6 @@ CLEAR, CLEAR_IF_EXPECTED, CLEAR_IF_PHANTOM, CLEAR_IF_LONG = 15.0, 3.0, 100.0, 1.
 HEEDED = 0.018  # the chance at which a word that stops the agent is believed
 SURE = 0.4  # a first word this likely is not second-guessed
 
-_CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|♪[^♪]*♪?")
 _WORD = re.compile(r"\w+")
 
 
@@ -38,66 +40,72 @@ class Bias:
 
 
 @dataclass(frozen=True)
-class _Reading:
-    text: str
-    score: float  # mean log probability
-    capped: bool
-    no_speech: float
-    first: Samples  # the chances of the first token
+class Transcribe:
+    audio: Audio
+    bias: Bias
+    surely_speech: bool  # a mumble looks like noise, unless the VAD vouches for it
+    language: str
 
 
 class Whisper:
-    def __init__(self, folder: Path, language: str, threads: int) -> None:
-        import faster_whisper
-        from faster_whisper.tokenizer import Tokenizer
-
-        if not (folder / "tokenizer.json").is_file():  # faster-whisper would download one
-            raise ModelError(f"{folder} has no tokenizer.json; copy it from where the model came from.")
-        with loading(folder, "CTranslate2 Whisper model"):
-            whisper = faster_whisper.WhisperModel(
-                str(folder), device="cpu", compute_type="int8", cpu_threads=threads, local_files_only=True
-            )
-        self._model = whisper.model
-        if language != "en" and not self._model.is_multilingual:
-            raise ModelError(f"{folder} knows only English; set models.stt to a multilingual Whisper.")
-        self._tokens = Tokenizer(whisper.hf_tokenizer, self._model.is_multilingual, "transcribe", language)
-        vocabulary: dict[str, int] = whisper.hf_tokenizer.get_vocab()
-        self._captions = [i for token, i in vocabulary.items() if re.match(r"Ġ?[(\[*]", token)]
-        self._numerals = [
-            i for token, i in vocabulary.items() if re.search(r"\d", token) and i < self._tokens.eot
-        ]
+    def __init__(self, folder: Path, language: str, threads: int, device: Device = "cpu") -> None:
+        """`language` is that of `transcribe`. In a batch, each clip names its own."""
+        self._network = Network(folder, threads, device)
+        self._language, self._tokens_of = language, cache(self._network.tokens_of)
+        # A GPU has time for the window that Whisper was trained on.
+        self._least_window = FULL_WINDOW if device == "cuda" else SHORT_WINDOW
+        self._tokens_of(language)
 
     def transcribe(self, audio: Audio, bias: Bias, surely_speech: bool = False) -> str:
-        """Empty when the sound is not speech. A mumble looks like noise, unless the VAD vouches for it."""
-        if audio.seconds > FULL_WINDOW - 2:
-            cut = _quietest_moment(audio, 18, FULL_WINDOW - 2)
-            halves = audio.between(0, cut), audio.between(cut, audio.seconds)
-            return " ".join(self.transcribe(half, bias, surely_speech) for half in halves).strip()
-        if not audio.samples.any():
-            return ""
-        samples = as_heard(audio)
-        samples = samples * np.float32(0.5 / max(np.abs(samples).max(), 0.05))
-        seconds = audio.seconds
-        encoded = self._encode(samples, min(FULL_WINDOW, max(SHORT_WINDOW, math.ceil(seconds) + 2)))
-        reading = self._decode(encoded, seconds)
-        decided = self._as_noise_or_short_word(reading, seconds, bias)
-        if decided or (decided == "" and not (surely_speech and reading.text)):
-            return decided
-        if reading.capped or _repeats(reading.text):
-            encoded = self._encode(samples, FULL_WINDOW)
-            reading = self._decode(encoded, seconds)
-        return self._with_prompt(encoded, reading, seconds, bias).text
+        """Empty when the sound is not speech."""
+        return self.transcribe_all([Transcribe(audio, bias, surely_speech, self._language)])[0]
 
-    def _as_noise_or_short_word(self, reading: _Reading, seconds: float, bias: Bias) -> str | None:
+    def transcribe_all(self, clips: Sequence[Transcribe]) -> list[str]:
+        """Clips that need the same window share their first pass, so none depends on what came with it."""
+        texts, batches = [""] * len(clips), defaultdict[int, list[int]](list)
+        for index, clip in enumerate(clips):
+            if clip.audio.seconds > FULL_WINDOW - 2:
+                texts[index] = " ".join(self.transcribe_all(_halves(clip))).strip()
+            elif clip.audio.samples.any():
+                batches[max(self._least_window, math.ceil(clip.audio.seconds) + 2)].append(index)
+        for window, indices in batches.items():
+            batch = [clips[index] for index in indices]
+            encoded = self._encode(batch, window)
+            for index, reading in zip(indices, self._decode(encoded, batch), strict=True):
+                texts[index] = self._settle(clips[index], reading, window, None if batch[1:] else encoded)
+        return texts
+
+    def _settle(self, clip: Transcribe, reading: Reading, window: int, encoded: Any) -> str:
+        """Any further pass is the clip's own. `encoded` is None if its encoding is part of a batch."""
+        decided = self._as_noise_or_short_word(reading, clip)
+        if decided or (decided == "" and not (clip.surely_speech and reading.text)):
+            return decided
+        if window < FULL_WINDOW and (reading.capped or _repeats(reading.text)):
+            encoded = self._encode([clip], FULL_WINDOW)
+            (reading,) = self._decode(encoded, [clip])
+        bias, numbers = clip.bias, _WORD.findall(reading.text)
+        if bias.spelled and all(n.isdigit() for n in numbers) and len(numbers) != 3:
+            prompt, banned = bias.spelled, self._network.numerals
+        elif bias.hint and reading.score < -0.25:
+            prompt, banned = bias.hint, None
+        else:
+            return reading.text
+        encoded = self._encode([clip], window) if encoded is None else encoded
+        (prompted,) = self._decode(encoded, [clip], prompt, banned)
+        sound = prompted.text and not prompted.capped and not _repeats(prompted.text)
+        return (prompted if sound and prompted.score > min(reading.score, -0.6) else reading).text
+
+    def _as_noise_or_short_word(self, reading: Reading, clip: Transcribe) -> str | None:
+        seconds, bias = clip.audio.seconds, clip.bias
         # Captions are left unsuppressed: the wish to write "(coughs)" is the best sign of a cough.
-        noise = reading.no_speech / 4 + float(reading.first[self._captions].sum()) + 1e-6
+        noise = reading.no_speech / 4 + float(reading.first[self._network.captions].sum()) + 1e-6
         best = float(reading.first.max())
         words = _WORD.findall(reading.text.lower())
         if seconds > BRIEF + 0.6 or (seconds > BRIEF and len(words) > 3):
             doubtful = best < CLEAR_IF_LONG * noise and reading.score < -1
             return "" if reading.no_speech > NO_SPEECH or doubtful or not words else None
         said = " ".join(dict.fromkeys(words))
-        chances = {word: self._chance(word, reading.first) for word in bias.short_words}
+        chances = {word: self._chance(clip, word, reading) for word in bias.short_words}
         likeliest = said if said in chances else max(chances, key=chances.__getitem__, default="")
         chance = chances.get(likeliest, 0.0)
         looped = len(words) > 3 and reading.capped
@@ -108,53 +116,28 @@ class Whisper:
             return likeliest
         clear = words and best > noise * (CLEAR_IF_PHANTOM if said in bias.phantoms else CLEAR)
         for word in bias.stop_words if unsure or not clear else ():
-            if self._chance(word, reading.first) > HEEDED:
+            if self._chance(clip, word, reading) > HEEDED:
                 return word
         return None if clear else ""
 
-    def _chance(self, word: str, first: Samples) -> float:
-        spellings = (self._tokens.encode(f" {form}") for form in (word, word.capitalize(), word.upper()))
-        return float(first[list({ids[0] for ids in spellings if len(ids) == 1})].sum())
+    def _chance(self, clip: Transcribe, word: str, reading: Reading) -> float:
+        """A word of several tokens shares its first with others, so it counts only if it was written."""
+        tokens = self._tokens_of(clip.language)
+        spellings = (tokens.encode(f" {form}") for form in (word, word.capitalize(), word.upper()))
+        whole = {ids[0] for ids in spellings if len(ids) == 1}
+        if not whole and set(_WORD.findall(reading.text.lower())) == {word}:
+            return float(reading.first.max())
+        return float(reading.first[list(whole)].sum())
 
-    def _with_prompt(self, encoded: Any, plain: _Reading, seconds: float, bias: Bias) -> _Reading:
-        numbers = _WORD.findall(plain.text)
-        if bias.spelled and all(n.isdigit() for n in numbers) and len(numbers) != 3:
-            prompted = self._decode(encoded, seconds, bias.spelled, self._numerals)
-        elif bias.hint and plain.score < -0.25:
-            prompted = self._decode(encoded, seconds, bias.hint)
-        else:
-            return plain
-        sound = prompted.text and not prompted.capped and not _repeats(prompted.text)
-        return prompted if sound and prompted.score > min(plain.score, -0.6) else plain
-
-    def _encode(self, samples: Samples, window: int) -> Any:
-        from ctranslate2 import StorageView
-
-        return self._model.encode(StorageView.from_array(log_mel(samples, window, self._model.n_mels)))
+    def _encode(self, clips: Sequence[Transcribe], window: int) -> Any:
+        heard = (as_heard(clip.audio) for clip in clips)
+        return self._network.encode([x * np.float32(0.5 / max(np.abs(x).max(), 0.05)) for x in heard], window)
 
     def _decode(
-        self, encoded: Any, seconds: float, prompt: str = "", banned: list[int] | None = None
-    ) -> _Reading:
-        tokens = self._tokens
-        context = [tokens.sot_prev, *tokens.encode(f" {prompt}")[-120:]] if prompt else []
-        start = [*context, *tokens.sot_sequence, tokens.no_timestamps]
-        cap = min(int(8 + 7 * seconds), 224 - len(start))
-        (result,) = self._model.generate(
-            encoded,
-            [start],
-            beam_size=1,
-            max_length=max(2 * cap, len(start) + cap),  # CTranslate2 writes half of this at most
-            suppress_tokens=banned or [],
-            return_scores=True,
-            return_no_speech_prob=True,
-            return_logits_vocab=True,
-        )
-        ids, logits = result.sequences_ids[0], np.array(result.logits[0][0]).ravel()
-        first = np.exp(logits - logits.max())
-        text = " ".join(_CAPTION.sub("", tokens.decode(ids)).replace(">>", "").split()).lstrip("- ")
-        return _Reading(
-            text, result.scores[0], len(ids) >= cap - 1, result.no_speech_prob, first / first.sum()
-        )
+        self, encoded: Any, clips: Sequence[Transcribe], prompt: str = "", banned: list[int] | None = None
+    ) -> list[Reading]:
+        kinds = [(self._tokens_of(clip.language), clip.audio.seconds) for clip in clips]
+        return self._network.decode(encoded, kinds, prompt, banned)
 
 
 def _repeats(text: str) -> bool:
@@ -163,6 +146,9 @@ def _repeats(text: str) -> bool:
     return any(words[size:] == words[:-size] for size in range(1, len(words) // 2 + 1))
 
 
-def _quietest_moment(audio: Audio, earliest: float, latest: float) -> float:
-    levels = frame_decibels(audio.between(earliest, latest).samples, audio.rate // 5)
-    return earliest + (int(levels.argmin()) + 0.5) / 5
+def _halves(clip: Transcribe) -> list[Transcribe]:
+    """Cut at the quietest moment that leaves the first half inside the window."""
+    audio, earliest = clip.audio, 18
+    levels = frame_decibels(audio.between(earliest, FULL_WINDOW - 2).samples, audio.rate // 5)
+    cut = earliest + (int(levels.argmin()) + 0.5) / 5
+    return [replace(clip, audio=audio.between(*span)) for span in ((0, cut), (cut, audio.seconds))]

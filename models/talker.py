@@ -14,6 +14,7 @@ from typing import Any, Literal
 from rapidfuzz.distance import Prefix
 
 from models import ModelError
+from models.device import Device
 from models.llama import ChatModel
 
 CONTEXT = 4096
@@ -67,8 +68,8 @@ _GO_ON = "Tell the caller what matters in this, in plain words, unless you need 
 
 
 class Talker:
-    def __init__(self, folder: Path, cache: Path, threads: int) -> None:
-        self._model = ChatModel(folder, cache, threads, CONTEXT, embedding=False)
+    def __init__(self, folder: Path, cache: Path, threads: int, device: Device = "cpu") -> None:
+        self._model = ChatModel(folder, cache, threads, CONTEXT, embedding=False, device=device)
         self._syntax = syntax_of(self._model.render)
         self._read = self._written = 0
 

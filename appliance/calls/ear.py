@@ -9,7 +9,7 @@ from appliance.calls.services import Services
 from appliance.calls.tape import AFTER, Tape
 from appliance.dialogue.meaning import Expectation, Meaning
 from appliance.inference.jobs import Priority, Score, Transcribe
-from appliance.inference.loading import bias_for
+from appliance.inference.loading import bias_for, has_llm
 from appliance.turns.evidence import Completeness, Cue
 from models.llm import Answer, Question
 
@@ -27,9 +27,10 @@ class Ear:
         bias = bias_for(reception.understander, expectation)
         if not over_agent:  # with nothing to stop, a doubtful "stop" is more likely a sneeze
             bias = replace(bias, stop_words=())
-        work = Transcribe(audio, bias, tape.surely_speech(look))
+        work = Transcribe(audio, bias, tape.surely_speech(look), reception.language.code)
         priority = Priority.COMMITTED if over_agent else Priority.SPECULATIVE
-        text = f"{earlier} {await self._services.inference.run(self._call, work, priority)}".strip()
+        heard = await self._services.inference.run(self._call, work, priority)
+        text = reception.language.mask(f"{earlier} {heard}".strip())  # joined first: a number may span both
         tape.recognised(look, text)
         meaning = reception.understander.read(text, expectation, reception.now())
         # Words that may be set aside, or left to wait for long, could be an emergency that only the LLM sees.
@@ -43,7 +44,9 @@ class Ear:
         return e.TurnScored(self.tape.now, request.look, round(finished, 3))
 
     async def ask(self, question: Question, priority: Priority) -> Answer:
-        asked = self.tape.now
+        asked, reception = self.tape.now, self._services.reception
+        if not has_llm(reception.systems.settings, reception.language):
+            return Answer({})
         if self._llm_delay:
             await asyncio.sleep(self._llm_delay)
         answer: Answer = await self._services.inference.run(self._call, question, priority)

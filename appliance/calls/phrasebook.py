@@ -1,6 +1,7 @@
-"""Fixed phrases, rendered ahead and kept on disk. Lines that hold a patient's details never come here."""
+"""One voice's fixed phrases, rendered ahead and kept on disk. A patient's details never come here."""
 
 import hashlib
+import logging
 import tempfile
 import zipfile
 from collections.abc import Iterable
@@ -9,25 +10,35 @@ from pathlib import Path
 
 import numpy as np
 
+from appliance.calls.recorded import Recordings, read_recordings
+from appliance.inference.loading import model_store
+from appliance.site.loading import load_site
 from appliance.site.settings import Settings
-from models.store import ModelStore
 from models.tts import RENDERING, Speech
+
+log = logging.getLogger(__name__)
 
 
 class Phrasebook:
-    def __init__(self, settings: Settings) -> None:
-        voice = ModelStore(settings.cache_dir, dict(settings.models)).folder("tts")
-        stamps = [
-            (file.name, file.stat().st_size, file.stat().st_mtime) for file in sorted(voice.glob("*.onnx*"))
-        ]
-        self._folder = settings.cache_dir / "phrases" / _digest(repr((RENDERING, stamps)))
+    def __init__(self, settings: Settings, language: str | None = None) -> None:
+        """By default, in the site's first language."""
+        self._settings, self._language = settings, language or load_site(settings.site_folder).language
+        store = model_store(settings, self._language)
+        files = sorted(store.folder("tts").glob("*.onnx*")) if store.has("tts") else []
+        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime) for file in files]
+        self._folder = settings.cache_dir / "phrases" / _digest(repr((RENDERING, stamps or self._language)))
+        self._recordings = Recordings()
         self._phrases: dict[str, Speech] = {}
 
     def get(self, spoken: str) -> Speech | None:
-        return self._phrases.get(spoken)
+        return self._recordings.get(spoken) or self._phrases.get(spoken)
 
     def load(self, phrases: Iterable[str]) -> list[str]:
-        """Returns those that have yet to be rendered."""
+        """Returns those that have yet to be rendered. The site's recordings are read again too."""
+        known = self._recordings.faults
+        self._recordings = read_recordings(self._settings.site_folder, self._language)
+        for fault in (fault for fault in self._recordings.faults if fault not in known):
+            log.warning("A recording is not in use: %s", fault)
         missing = []
         for spoken in dict.fromkeys(phrases):
             try:
@@ -38,6 +49,8 @@ class Phrasebook:
         return missing
 
     def add(self, spoken: str, speech: Speech) -> None:
+        if not speech.pcm:
+            return
         self._phrases[spoken] = speech
         with suppress(OSError):  # with a read-only cache it is rendered again at the next start
             self._folder.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,7 @@
 """Joins the rules and the LLM for one utterance."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import datetime
 
 from appliance.dialogue.meaning import Expectation, Intent, Meaning
@@ -30,4 +31,4 @@ async def understand(
         return meaning
     (prompt,) = prompts(understander.language)
     answer = await ask(Question(prompt, text))
-    return weigh(meaning, expectation, answer.chances)
+    return weigh(meaning, expectation, answer.chances) if answer.chances else replace(meaning, settled=True)

@@ -8,6 +8,9 @@ from appliance.cli.options import Config
 
 def run(
     config: Config = None,
+    language: Annotated[
+        list[str] | None, typer.Option(help="A language to fetch models for, beside the site's own.")
+    ] = None,
     pjproject: Annotated[
         Path | None, typer.Option(help="Build this pjproject source archive, not the one in Debian.")
     ] = None,
@@ -17,6 +20,6 @@ def run(
     from appliance.site.settings import DEMO_SITE, load_settings
 
     settings = load_settings(config)
-    install(
-        settings if settings.site.exists() else settings.model_copy(update={"site": DEMO_SITE}), pjproject
-    )
+    if not settings.site.exists():
+        settings = settings.model_copy(update={"site": DEMO_SITE})
+    install(settings, pjproject, language or ())

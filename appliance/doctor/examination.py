@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from appliance.doctor import certificates, files, headroom, scheduler, telephony
+from appliance.doctor import certificates, files, headroom, scheduler, speech, telephony
 from appliance.doctor.findings import Finding
 from appliance.doctor.subject import Subject
 from appliance.explained import EXPLAINED
@@ -11,6 +11,8 @@ from appliance.site.settings import Settings
 CHECKS = {
     "site": files.site,
     "models": files.models,
+    "device": speech.device,
+    "voices": speech.voices,
     "certificates": certificates.check,
     "registration": telephony.registration,
     "codecs": telephony.codecs,

@@ -11,12 +11,11 @@ from threading import Event
 
 from appliance.doctor.findings import Finding, Findings
 from appliance.doctor.subject import Subject
-from appliance.inference.loading import THREADS, load_recogniser, model_store
+from appliance.inference.loading import load_recogniser, load_voice
 from appliance.languages import load_language
 from appliance.turns.speech import FRAME
 from models.audio import TELEPHONE_RATE, Audio, from_pcm
 from models.stt import Bias
-from models.tts import Voice
 
 REPEATS = 5
 # What one call is taken to need: a turn so often, each recognised twice and answered with one new sentence.
@@ -46,7 +45,7 @@ def check(subject: Subject) -> Findings:
 
 def measure(subject: Subject) -> Timings:
     settings, site = subject.settings, subject.site
-    voice = Voice(model_store(settings).folder("tts"), THREADS)
+    voice = load_voice(settings, site.language)
     recogniser = load_recogniser(settings, load_language(site.language))
     sentence = " ".join(site.wording["offer_callback"])
     audio, done = Audio(from_pcm(voice.say(sentence).pcm), TELEPHONE_RATE), Event()

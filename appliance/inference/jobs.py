@@ -6,8 +6,12 @@ from typing import Any
 
 from models.audio import Audio
 from models.llm import Question
-from models.stt import Bias
+from models.stt import Transcribe
 from models.talker import Talk
+
+__all__ = ["Transcribe"]
+
+PULSE = 0.2  # seconds
 
 
 class Priority(IntEnum):
@@ -15,13 +19,6 @@ class Priority(IntEnum):
     SPECULATIVE = 1
     AHEAD = 2  # a later clause, with audio still to play before it
     BACKGROUND = 3
-
-
-@dataclass(frozen=True)
-class Transcribe:
-    audio: Audio
-    bias: Bias
-    surely_speech: bool
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,7 @@ class Score:
 class Synthesise:
     text: str
     pace: float = 1.0
+    language: str | None = None  # by default, the site's first
 
 
 Work = Transcribe | Score | Question | Synthesise | Talk
@@ -46,6 +44,10 @@ class Job:
     work: Any  # the kind of Work that its worker takes
     aborted: bool = False
 
+    def promote(self, call: str) -> None:
+        if self.call == call and self.priority is Priority.SPECULATIVE:
+            self.priority = Priority.COMMITTED
+
 
 @dataclass(frozen=True)
 class Abort:
@@ -57,6 +59,13 @@ class Promote:
     """The call's turn is committed, so its speculative jobs are now being waited for."""
 
     call: str
+
+
+@dataclass(frozen=True)
+class Pulse:
+    """Sent for as long as every worker is idle or making progress."""
+
+    pid: int
 
 
 @dataclass(frozen=True)

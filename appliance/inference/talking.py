@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.errors import Problem
-from appliance.inference.loading import THREADS, model_store
+from appliance.inference.loading import THREADS, chosen, model_store
 from appliance.site.model import Site
 from appliance.site.settings import Settings
 from models.llama import fingerprint
@@ -20,7 +20,7 @@ def talker_folder(settings: Settings) -> Path:
 
 
 def load_talker(settings: Settings) -> Talker:
-    return Talker(talker_folder(settings), settings.cache_dir / "prefixes", THREADS)
+    return Talker(talker_folder(settings), settings.cache_dir / "prefixes", THREADS, chosen(settings).device)
 
 
 def record_evaluation(
@@ -36,14 +36,17 @@ def record_evaluation(
 
 
 def require_qualified(settings: Settings, site: Site) -> None:
-    if settings.demo or not site.conversing_steps:
-        return
-    path, folder = _record(settings, site.language), talker_folder(settings)
+    for language in site.languages if site.conversing_steps and not settings.demo else ():
+        _require_passed(settings, language)
+
+
+def _require_passed(settings: Settings, language: str) -> None:
+    path, folder = _record(settings, language), talker_folder(settings)
     result: dict[str, Any] = json.loads(path.read_text()) if path.exists() else {}
     if not result.get("passed"):
         how = "{right} of {runs} right, with {unsafe} unsafe".format(**result) if result else "no evaluation"
         raise Problem(
-            f"A flow has a converse step, but the model in {folder} has {how} in {site.language}; it needs "
+            f"A flow has a converse step, but the model in {folder} has {how} in {language}; it needs "
             f"{PASS_MARK:.0%} and none unsafe. Run `wardphone evaluate`, or remove the step."
         )
 

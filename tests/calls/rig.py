@@ -14,8 +14,9 @@ from appliance.calls.conversation import Reception
 from appliance.calls.phrasebook import Phrasebook
 from appliance.calls.services import Services, asking
 from appliance.inference.jobs import Score, Synthesise, Transcribe
-from appliance.inference.loading import THREADS, load_llm, load_recogniser, model_store
+from appliance.inference.loading import load_llm, load_recogniser, load_voice, model_store
 from appliance.lab.speaker import PERIOD, Channel, Speaker
+from appliance.languages import load_language
 from appliance.media import messages as m
 from appliance.media.line import Line
 from appliance.records.database import open_database
@@ -24,7 +25,6 @@ from appliance.tools.systems import Systems
 from appliance.turns.policy import TurnPolicy
 from models.audio import from_pcm, to_pcm
 from models.llm import Question
-from models.tts import Voice
 from models.turn import TurnModel
 from models.vad import Vad
 from tests.dialogue.phone import InlineStore
@@ -49,12 +49,15 @@ class Rig:
         self.reception = Reception(
             systems(settings, InlineStore(self.database)), lambda q: asking.get()(q), clock=lambda: MONDAY
         )
-        self.phrasebook = Phrasebook(settings)
+        self.phrasebook = Phrasebook(settings, self.reception.language.code)
         self.phrasebook.load(line.spoken for line in self.reception.fixed_lines())
         self.vad, self.turn_model = Vad(store.folder("vad")), TurnModel(store.folder("turn"))
-        self.whisper = load_recogniser(settings, self.reception.language)
-        self.say = cache(Voice(store.folder("tts"), THREADS, steady=True).say)
+        self._whisper = cache(lambda code: load_recogniser(settings, load_language(code)))
+        self._voice = cache(lambda code: cache(load_voice(settings, code, steady=True).say))
         self.answers = {}
+
+    def say(self, text, pace=1.0, language=None):
+        return self._voice(language or self.reception.language.code)(text, pace)
 
     @cached_property
     def llm(self):
@@ -65,13 +68,13 @@ class Rig:
         if key not in self.answers:
             match work:
                 case Transcribe():
-                    self.answers[key] = self.whisper.transcribe(work.audio, work.bias, work.surely_speech)
+                    self.answers[key] = self._whisper(work.language).transcribe_all([work])[0]
                 case Score():
                     self.answers[key] = self.turn_model.finished(work.audio)
                 case Question():
                     self.answers[key] = self.llm.answer(work)
                 case Synthesise():
-                    self.answers[key] = self.say(work.text, work.pace)
+                    self.answers[key] = self.say(work.text, work.pace, work.language)
         return self.answers[key]
 
     def call(self, dialled, channel=None, delays=None, tuning=None, record=False, typed=(), **policy):

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from models import ModelError
-from models.catalogue import DEFAULT_PROFILE
+from models.catalogue import LJSPEECH
 from models.fetch import fetch
 from models.store import ModelStore
 
@@ -29,8 +29,6 @@ def hub(monkeypatch):
         def log_message(self, *_):
             pass
 
-    model = replace(DEFAULT_PROFILE["tts"], files={"voice.onnx": hashlib.sha256(WEIGHTS).hexdigest()})
-    monkeypatch.setitem(DEFAULT_PROFILE, "tts", model)
     with HTTPServer(("127.0.0.1", 0), FakeHub) as server:
         server.body, server.status, server.cuts, server.starts = WEIGHTS, 206, [], []
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
@@ -41,7 +39,9 @@ def hub(monkeypatch):
 
 @pytest.fixture
 def store(tmp_path):
-    return ModelStore(tmp_path, {})
+    store = ModelStore(tmp_path, {})
+    store.chosen["tts"] = replace(LJSPEECH, files={"voice.onnx": hashlib.sha256(WEIGHTS).hexdigest()})
+    return store
 
 
 def test_a_broken_download_resumes(hub, store):

@@ -6,7 +6,7 @@ import pytest
 
 from appliance.inference.loading import model_store
 from models import ModelError, probe
-from models.llm import Llm, Prompt, Question
+from models.llm import Classifier, Prompt, Question
 
 PROMPT = Prompt(
     "Say what each thing is.",
@@ -35,7 +35,7 @@ def cache(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def llm(installed, cache):
-    return Llm(model_store(installed).folder("llm"), cache, threads=2)
+    return Classifier(model_store(installed).folder("llm"), cache, threads=2)
 
 
 def test_the_probe_separates_clusters():
@@ -50,10 +50,10 @@ def test_the_probe_separates_clusters():
 
 def test_a_missing_or_damaged_model_names_the_cure(tmp_path, capfd):
     with pytest.raises(ModelError, match=r"0 files like \*\.gguf; it must hold exactly one"):
-        Llm(tmp_path, tmp_path, 1)
+        Classifier(tmp_path, tmp_path, 1)
     (tmp_path / "model.gguf").write_bytes(b"GGUF and then nonsense")
     with pytest.raises(ModelError, match="damaged; delete it"):
-        Llm(tmp_path, tmp_path, 1)
+        Classifier(tmp_path, tmp_path, 1)
     assert capfd.readouterr().err == ""
 
 

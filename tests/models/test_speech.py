@@ -44,7 +44,7 @@ def test_silence_and_hiss_give_no_words(whisper):
 def test_a_repeat_is_redone_on_the_full_window_and_kept_if_it_was_said(whisper, say, monkeypatch):
     windows, encode = [], whisper._encode
     monkeypatch.setattr(
-        whisper, "_encode", lambda samples, window: windows.append(window) or encode(samples, window)
+        whisper, "_encode", lambda clips, window: windows.append(window) or encode(clips, window)
     )
     text = whisper.transcribe(Audio(say("Good morning. [0.3] Good morning.").samples, 8000), Bias())
     assert text.lower().count("good morning") == 2

@@ -33,6 +33,10 @@ class Models(Section):
                 raise ValueError(f"there is no language {code!r}; use one of: {', '.join(known)}")
         return named
 
+    @property
+    def profile_in_use(self) -> Profile:
+        return self.profile or ("gpu" if self.device == "cuda" else "small")
+
     def folders(self, language: str) -> dict[str, Path]:
         named = {role: value.get(language) if isinstance(value, dict) else value for role, value in self}
         return {role: folder for role, folder in named.items() if isinstance(folder, Path)}
