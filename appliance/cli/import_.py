@@ -14,6 +14,8 @@ from appliance.cli import options, site_options
 class What(StrEnum):
     DIRECTORY = "directory"
     ANSWERS = "answers"
+    HOURS = "hours"
+    HOLIDAYS = "holidays"
     PATIENTS = "patients"
     SCHEDULES = "schedules"
 
@@ -31,7 +33,7 @@ def run(
     site: site_options.Site = None,
     config: options.Config = None,
 ) -> None:
-    """Import the directory, answers, patients or schedules. A file with any fault changes nothing."""
+    """Import the directory, answers, hours, holidays, patients or schedules. A file with any fault changes nothing."""
     from appliance.cli.records import Records
     from appliance.site.importing import prepare
     from appliance.site.settings import load_settings

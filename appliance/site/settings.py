@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from appliance.errors import Problem
-from appliance.site.sections import Section
 from appliance.site.sections.admin import Admin, Records
+from appliance.site.sections.models import Models
 from appliance.site.sections.outbound import Fhir, Outbound
 from appliance.site.sections.telephony import Pbx, Sip, Trunk
 from appliance.turns.policy import TurnPolicy
@@ -19,16 +19,6 @@ from appliance.turns.policy import TurnPolicy
 DEMO_SITE = Path(__file__).parent.parent / "demo"
 FILE_NAME = "wardphone.toml"
 PREFIX = "WARDPHONE_"
-
-
-class Models(Section):
-    """Each names a folder to use in place of the catalogue's model."""
-
-    vad: Path | None = None
-    turn: Path | None = None
-    stt: Path | None = None
-    llm: Path | None = None
-    tts: Path | None = None
 
 
 def _home(variable: str, default: str) -> Path:
@@ -121,9 +111,15 @@ def _read(path: Path) -> dict[str, Any]:
     tables.append((values, Settings))
     for table, model in tables:
         for name in _fields_of(model, Path):
-            if isinstance(table, dict) and isinstance(table.get(name), str):
-                table[name] = path.parent / Path(table[name]).expanduser()
+            if isinstance(table, dict) and name in table:
+                table[name] = _from_folder(path.parent, table[name])
     return values
+
+
+def _from_folder(folder: Path, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _from_folder(folder, each) for name, each in value.items()}
+    return folder / Path(value).expanduser() if isinstance(value, str) else value
 
 
 def _fields_of(model: type[BaseModel], kind: type) -> dict[str, Any]:

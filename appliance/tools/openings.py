@@ -43,7 +43,8 @@ async def find_openings(
         is_open = slot.start.date() not in site.calendar.holidays
         # Staff often give an appointment a type that no slot has, and it must still be movable.
         fits = kind in ("", slot.type.casefold()) or not (asked or slot.type)
-        return is_open and not clash and fits and site.may_book(slot, now)
+        on_staff = not slot.clinician or slot.clinician in site.directory
+        return is_open and on_staff and not clash and fits and site.may_book(slot, now)
 
     async def first_day(start: datetime, end: datetime, wanted: Callable[[Visit], bool]) -> list[Visit]:
         day: list[Visit] = []

@@ -68,7 +68,7 @@ async def _present(panel: Visit) -> dict[str, Any]:
         "problem": problem,
         "status": status,
         "site_fault": status.site_fault or panel.shared.site_fault,
-        "has_pbx": panel.settings.pbx is not None,
+        "has_pbx": bool(panel.settings.pbx or panel.settings.trunk),
         "tasks": await panel.store.run(count_open_tasks),
         "closure": await panel.store.run(switches.closure_notice),
         "to_staff": await panel.store.run(switches.is_switched_off),
