@@ -1,50 +1,48 @@
-"""The parent of the four processes: starts them, restarts any that dies, and stops them in order."""
+"""The parent of the four processes: starts them, restarts any that dies or stalls, and stops them."""
 
 import fcntl
-import importlib
 import logging
-import os
-import pickle
-import resource
 import signal
-import subprocess
-import sys
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
-from threading import Event, Thread
 
+from appliance import systemd
+from appliance.child import PROCESSES, STOP_WITHIN, Child, prepare_process
 from appliance.errors import Problem
-from appliance.explained import EXPLAINED
-from appliance.records.database import open_database
-from appliance.records.health import report_health
+from appliance.records.database import Database, DatabaseError, open_database
+from appliance.records.health import read_health, report_health
+from appliance.records.switches import is_switched_off
+from appliance.reloading import differences, reloaded
 from appliance.site.settings import Settings
 
-# Stopped in this order, so that callers are hung up on before core writes their records.
-PROCESSES = {
-    "media": "appliance.media.process",
-    "core": "appliance.calls.process",
-    "inference": "appliance.inference.process",
-    "admin": "appliance.admin.process",
-}
-MISCONFIGURED = os.EX_CONFIG  # a restart would not help
-RESTART_AFTER = 1.0  # seconds since it last started
-STOP_WITHIN = 5.0
-FAULT = "fault"
+TICK = 0.1  # seconds
+RESTART_AFTER = 1.0  # since it last started
+RETRY_AFTER = 5.0  # when it said what is wrong, which someone must put right
+STALLED_AFTER = {"media": 3.0, "core": 3.0, "inference": 3.0, "admin": 30.0}  # admin yields to all else
+SERVING = ("media", "core", "inference")
+BEATING = 1.0  # the longest silence of a process that counts as making progress
+TRIAL = 3.0  # for which the others must run before media may take a call
 DRAIN = signal.SIGUSR1  # tells media to refuse new calls, and to end with the last live one
 HAND_OVER_WITHIN = 20.0  # seconds after sip.drain, in which media sends the last callers to staff
 
 log = logging.getLogger(__name__)
 
 
-def serve(settings: Settings) -> None:
-    _prepare_process("serve")
-    draining, stopping = Event(), Event()
-    signal.signal(signal.SIGTERM, lambda *_: (stopping if draining.is_set() else draining).set())
-    for number in (signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
-    database = open_database(settings)
-    with (settings.state_dir / "serve.lock").open("w") as lock, tempfile.TemporaryDirectory() as folder:
+def serve(read_settings: Callable[[], Settings], trial: bool = False) -> None:
+    settings = read_settings()
+    notifier = systemd.Notifier() if systemd.is_service() else None
+    prepare_process("serve")
+    supervisor = Supervisor(settings, read_settings, notifier)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda number, _: supervisor.signals.append(number))
+    with (
+        closing(open_database(settings)) as database,
+        (settings.state_dir / "serve.lock").open("w") as lock,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -52,82 +50,126 @@ def serve(settings: Settings) -> None:
                 f"{settings.state_dir} is in use by another `serve`; stop it, or use --state-dir."
             ) from None
         report_health(database, "Starting.")
-        database.close()
-        children = {name: Child(name, settings, Path(folder)) for name in PROCESSES}
-        stop_at = None
+        supervisor.run(database, Path(folder), trial)
+
+
+class Supervisor:
+    def __init__(
+        self, settings: Settings, read_settings: Callable[[], Settings], notifier: systemd.Notifier | None
+    ) -> None:
+        self.signals: list[int] = []
+        self._settings, self._read_settings, self._notifier = settings, read_settings, notifier
+        self._children: dict[str, Child] = {}
+        self._settled = False  # all four have been up, so a fault is no reason to stop the rest
+        self._stop_at: float | None = None
+        self._needs_restart = ""
+
+    def run(self, database: Database, sockets: Path, trial: bool) -> None:
+        """On trial, media starts last. So a release that is going to be rolled back takes no call."""
+        children, ticked = self._children, time.monotonic()
         try:
-            while not stopping.wait(0.1):
-                media = children["media"].process
-                if draining.is_set() and not stop_at:
-                    stop_at = time.monotonic() + settings.sip.drain + HAND_OVER_WITHIN
-                    media.send_signal(DRAIN)
-                    log.info("Stopping once live calls have ended. A second signal stops at once.")
-                if stop_at and (media.poll() is not None or time.monotonic() > stop_at):
-                    break
-                for name, child in children.items():
-                    code = child.process.poll()
-                    if code == MISCONFIGURED:
-                        raise Problem((Path(folder) / f"{name}.{FAULT}").read_text())
-                    if stop_at and name == "media":
-                        continue
-                    if code is not None and time.monotonic() - child.started > RESTART_AFTER:
-                        log.error("The %s process ended with status %d; starting it again.", name, code)
-                        child.stop()
-                        children[name] = Child(name, settings, Path(folder))
+            while self._goes_on():
+                for name in PROCESSES:
+                    if name in children:
+                        # If this process was held up too, the others are not to blame.
+                        self._tend(name, sockets, min(time.monotonic() - ticked, 2 * TICK))
+                    elif name != "media" or not trial or self._up_for(TRIAL, len(PROCESSES) - 1):
+                        children[name] = Child(name, self._settings, sockets)
+                ticked = time.monotonic()
+                self._settled = self._settled or self._up_for(0, len(PROCESSES))
+                if self._notifier:
+                    self._notifier.report(*self._state(database), self._progressing)
+                time.sleep(TICK)
         finally:
-            for child in children.values():
-                child.stop()
+            for name in PROCESSES:
+                if name in children:
+                    children[name].stop()
 
+    def _goes_on(self) -> bool:
+        media = self._children.get("media")
+        while self.signals:
+            number = self.signals.pop(0)
+            if number == signal.SIGHUP:
+                self._reload()
+            elif number == signal.SIGINT or self._stop_at or not media:
+                return False
+            else:
+                within = self._settings.sip.drain + HAND_OVER_WITHIN
+                self._stop_at = time.monotonic() + within
+                media.process.send_signal(DRAIN)
+                if self._notifier:
+                    self._notifier.stopping(within + (len(PROCESSES) + 1) * STOP_WITHIN)
+        if media and self._stop_at:
+            return media.process.poll() is None and time.monotonic() < self._stop_at
+        return True
 
-class Child:
-    def __init__(self, name: str, settings: Settings, sockets: Path) -> None:
-        self.started = time.monotonic()
-        # Its own group, so that Ctrl-C reaches only the parent. -P keeps the working folder off its path.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, name],
-            stdin=subprocess.PIPE,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"},
-            process_group=0,
-            bufsize=0,
-        )
-        assert self.process.stdin
-        self._orders = self.process.stdin
-        self._orders.write(pickle.dumps((settings, sockets)))  # a pipe, since the settings hold secrets
+    def _tend(self, name: str, sockets: Path, elapsed: float) -> None:
+        child = self._children[name]
+        was_up, code = child.up_since, child.process.poll()
+        if code is None:
+            child.listen(elapsed)
+            if name == "media" and child.up_since and not was_up:
+                child.hasten_audio()
+            if child.silence > STALLED_AFTER[name]:
+                log.error("The %s process has stalled; ending it.", name, extra=_fields("stalled", name))
+                child.process.kill()
+                child.silence, child.up_since = 0, None
+            return
+        fault = child.fault
+        if fault and not self._settled:
+            raise Problem(fault)
+        if time.monotonic() - child.started < (RETRY_AFTER if fault else RESTART_AFTER):
+            return
+        if name == "media" and self._stop_at:
+            return
+        if fault:
+            log.error("The %s process cannot start: %s", name, fault, extra=_fields("refused", name))
+        elif not child.dismissed:
+            message = "The %s process ended with status %d; starting it again."
+            log.error(message, name, code, extra=_fields("died", name))
+        child.stop()
+        self._children[name] = Child(name, self._settings, sockets)
 
-    def stop(self) -> None:
-        self._orders.close()
+    def _reload(self) -> None:
         try:
-            self.process.wait(STOP_WITHIN)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+            wanted = self._read_settings()
+        except Problem as problem:
+            log.error("The settings in use are kept: %s", problem, extra=_fields("reload_refused"))
+            return
+        self._settings = reloaded(self._settings, wanted)
+        if admin := self._children.get("admin"):
+            admin.dismiss()
+        waiting = ", ".join(differences(self._settings, wanted))
+        self._needs_restart = waiting and f" A restart is needed for {waiting}."
+        message = "Reloaded the panel's settings and certificate, and how long records are kept.%s"
+        log.log(
+            logging.WARNING if waiting else logging.INFO,
+            message,
+            self._needs_restart,
+            extra=_fields("reload"),
+        )
+
+    def _up_for(self, seconds: float, count: int) -> bool:
+        """Whether that many processes have been running for that long."""
+        since = [child.up_since for child in self._children.values() if child.process.poll() is None]
+        return sum(moment is not None and moment <= time.monotonic() - seconds for moment in since) >= count
+
+    @property
+    def _progressing(self) -> bool:
+        serving = map(self._children.get, SERVING)
+        return all(c and c.up_since and c.silence < BEATING and c.process.poll() is None for c in serving)
+
+    def _state(self, database: Database) -> tuple[str, bool]:
+        """The status line, and whether we are ready."""
+        try:
+            (problem, status), switched_off = read_health(database), is_switched_off(database)
+        except DatabaseError as error:
+            return f"The database cannot be read ({error}); check the disk.", False
+        calls = f"Live calls: {len(status.calls)}."
+        line = f"{problem or 'Taking calls.'} {calls}{self._needs_restart}"
+        # An admin who has sent all calls to staff must not hold up a boot or an upgrade.
+        return line, self._progressing and (problem is None or bool(status.calls) or switched_off)
 
 
-def _prepare_process(name: str) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    logging.getLogger("piper").setLevel(logging.ERROR)  # it logs the sounds that it is given
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core dump would hold callers' speech
-    Path("/proc/self/comm").write_text(f"wp-{name}")
-
-
-def _run_child(name: str) -> int:
-    _prepare_process(name)
-    settings, sockets = pickle.load(sys.stdin.buffer)
-    stopping = Event()
-
-    def wait_for_parent() -> None:
-        os.read(0, 1)  # returns when the parent closes the pipe, or dies
-        stopping.set()
-
-    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
-    Thread(target=wait_for_parent, daemon=True).start()
-    try:
-        importlib.import_module(PROCESSES[name]).run(settings, sockets, stopping)
-    except EXPLAINED as error:
-        (sockets / f"{name}.{FAULT}").write_text(str(error))  # the parent says it, once for all
-        return MISCONFIGURED
-    return 0
-
-
-if __name__ == "__main__":
-    os._exit(_run_child(sys.argv[1]))  # model threads may still be working, and must not be waited for
+def _fields(event: str, child: str = "") -> dict[str, str]:
+    return {"WARDPHONE_EVENT": event} | ({"WARDPHONE_CHILD": child} if child else {})

@@ -1,4 +1,4 @@
-"""Gathers the parts of a bundle. It reads the cache and the program, and never the state, key or secrets."""
+"""Gathers the parts of a bundle. They come from the cache and the program, and never from the state."""
 
 import fcntl
 import shutil
@@ -11,7 +11,7 @@ from appliance.bundle.archive import seal
 from appliance.bundle.machine import Machine, this_machine
 from appliance.errors import Problem
 from appliance.installing import APT_INSTALL, console, install
-from appliance.site.settings import DEMO_SITE, Models, Settings
+from appliance.site.settings import DEMO_SITE, Settings
 from models.store import RECEIPT
 from sip import build
 
@@ -25,7 +25,8 @@ def make_bundle(settings: Settings, target: Path, pjproject: Path | None = None)
         with tempfile.TemporaryDirectory(prefix=".bundle-", dir=target.absolute()) as scratch:
             if subprocess.run(["sh", APT_INSTALL, *TOOLS]).returncode:
                 raise Problem("A bundle cannot be made without those packages; install them, and try again.")
-            install(settings.model_copy(update={"site": DEMO_SITE, "models": Models()}), pjproject)
+            site = settings.site if settings.site.exists() else DEMO_SITE
+            install(settings.model_copy(update={"site": site}), pjproject)
             kept.mkdir(exist_ok=True)
             with (kept / "lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)

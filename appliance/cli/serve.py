@@ -4,6 +4,8 @@ import typer
 
 from appliance.cli.options import Config, Demo, StateDir
 
+PBX_PASSWORD = "pbx.password"  # the secret that stands in for an empty one in the settings
+
 
 def run(
     demo: Demo = False,
@@ -11,19 +13,31 @@ def run(
     state_dir: StateDir = None,
     sip_port: Annotated[int | None, typer.Option(min=1, max=65535, help="The port for SIP.")] = None,
     admin_port: Annotated[int | None, typer.Option(min=1, max=65535, help="The TCP port for HTTP.")] = None,
+    trial: Annotated[
+        bool, typer.Option("--trial", help="Open SIP only once all else runs, as after an upgrade.")
+    ] = False,
 ) -> None:
-    """Answer calls until stopped. SIGTERM lets live calls end first; Ctrl-C stops at once."""
+    """Answer calls until stopped. SIGTERM lets live calls end first; Ctrl-C does not; SIGHUP reloads."""
+    from pydantic import SecretStr
+
     from appliance.errors import Problem
-    from appliance.site.settings import FILE_NAME, load_settings
+    from appliance.site.secrets import read_secret
+    from appliance.site.settings import FILE_NAME, Settings, load_settings
     from appliance.supervisor import serve
 
-    settings = load_settings(
-        config, state_dir=state_dir, demo=demo, sip={"port": sip_port}, admin={"port": admin_port}
-    )
-    if not (demo or settings.pbx or settings.trunk):
-        file = config or settings.state_dir / FILE_NAME
-        raise Problem(
-            f"No PBX is set; add [pbx] with host, extension and password, or [trunk] with peers, to {file}, "
-            "or use --demo."
+    def read_settings() -> Settings:
+        settings = load_settings(
+            config, state_dir=state_dir, demo=demo, sip={"port": sip_port}, admin={"port": admin_port}
         )
-    serve(settings)
+        if not (demo or settings.pbx or settings.trunk):
+            file = config or settings.state_dir / FILE_NAME
+            raise Problem(
+                "No PBX is set; add [pbx] with host, extension and password, or [trunk] with peers, "
+                f"to {file}, or use --demo."
+            )
+        if settings.pbx and not settings.pbx.password.get_secret_value():
+            pbx = settings.pbx.model_copy(update={"password": SecretStr(read_secret(settings, PBX_PASSWORD))})
+            return settings.model_copy(update={"pbx": pbx})
+        return settings
+
+    serve(read_settings, trial)

@@ -39,7 +39,15 @@ class Box:
     def __init__(self, root, key):
         self.root, self._power = root, ExitStack()
         self.ssh_options = [
-            *("-F", "/dev/null", "-i", str(key), f"-oBindAddress={ADMIN}", "-oLogLevel=ERROR"),
+            *(
+                "-F",
+                "/dev/null",
+                "-i",
+                str(key),
+                f"-oBindAddress={ADMIN}",
+                "-oLogLevel=ERROR",
+                "-caes128-gcm@openssh.com",
+            ),
             *("-oStrictHostKeyChecking=accept-new", f"-oUserKnownHostsFile={key}.hosts", "-oBatchMode=yes"),
         ]
 

@@ -83,7 +83,8 @@ def test_an_inventory_vault_or_key_in_the_checkout_stays_out(tmp_path, monkeypat
 def test_the_lock_gives_one_pin_a_package_for_this_python():
     pins = wheels.read_lock((project.PROJECT / "requirements.lock").read_text())
     assert all(pins[name].hashes for name in wheels.COMPILED_HERE)
-    lock = "A_b==1 ; python_version < '3' \\\n --hash=sha256:aa\na-b==2 ; python_version >= '3' \\\n --hash=sha256:bb\n"
+    lock = "a-b==1 ; python_version < '3' \\\n --hash=sha256:aa\n"
+    lock += "A_b==2 ; python_version >= '3' \\\n --hash=sha256:bb\n"
     assert wheels.read_lock(lock) == {"a-b": wheels.Pin("a-b", "2", ("bb",))}
 
 
