@@ -130,7 +130,7 @@ def _fit(labels: list[Label], levels: int) -> None:
         left = label.x - width * label.backwards
         label.level = next((n for n in range(levels) if reach[n] <= left), reach.index(min(reach)))
         if overruns and not label.backwards:
-            slid = max(reach[label.level], WIDTH - width * TIGHTEST, label.x - SCALE)
+            slid = max(reach[label.level], WIDTH - width * TIGHTEST - 1, label.x - SCALE)
             label.x = round(min(label.x, slid), 1)
         reach[label.level] = label.x + (0 if label.backwards else width + LETTER)
         lines[label.level] += [] if label.backwards else [label]
