@@ -88,18 +88,18 @@ WHISPER_SMALL = Model(
     },
     conversion="whisper",
 )
-WHISPER_TURBO = Model(
-    name="whisper-large-v3-turbo-int8",
+WHISPER_MEDIUM = Model(
+    name="whisper-medium-int8",
     host="huggingface",
-    source="openai/whisper-large-v3-turbo",
-    revision="41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
-    licence="MIT",
-    megabytes=1621,
+    source="openai/whisper-medium",
+    revision="abdf7c39ab9d0397620ccaea8974cc764cd0953e",
+    licence="Apache-2.0",
+    megabytes=3059,
     files={
-        "model.safetensors": "542566a422ae4f3fd23f1ba11add198fca01bbf82e66e6a2857b3f608b1eb9d1",
-        "config.json": "c5b526b3e3cd64cd8940dabb45e8ba726629e22d8ed389c29b552f9140daf04a",
-        "generation_config.json": "cce11bfe3aaa6ae9e072ea2637caaec8795e68d9b67e655a5af16ee509681a4c",
-        "tokenizer.json": "297b13372ac43916285644fb9687add3cc62ee2a1adb60da3dc25cc94c1871fd",
+        "model.safetensors": "62f73550fa6db24b0c6f6c5962bd0dae80fa644e93cde9cd9c3792971b47fd28",
+        "config.json": "18706810eb740d1dc54d1db181358d5f8578600d0f449e51dfd4798c0223a1f5",
+        "generation_config.json": "503290bc2da3923915d96a96ab96ddaa76e7ea18fbd4c5c1822a2947c82c86db",
+        "tokenizer.json": "27fc476bfe7f17299480be2273fc0608e4d5a99aba2ab5dec5374b4482d1a566",
     },
     conversion="whisper",
 )
@@ -159,8 +159,8 @@ _BY_LANGUAGE: dict[str, dict[Role, Model]] = {
 }
 _BY_PROFILE: dict[tuple[Profile, str], dict[Role, Model]] = {
     ("large", "ko"): {"llm": GRANITE},
-    ("gpu", "en"): {"stt": WHISPER_TURBO},
-    ("gpu", "ko"): {"stt": WHISPER_TURBO, "llm": GRANITE},
+    ("gpu", "en"): {"stt": WHISPER_MEDIUM},
+    ("gpu", "ko"): {"stt": WHISPER_MEDIUM, "llm": GRANITE},
 }
 
 

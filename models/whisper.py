@@ -15,6 +15,7 @@ from models.features import log_mel
 from models.store import loading
 
 _CAPTION = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|♪[^♪]*♪?")
+_STUTTER = re.compile(r"\S*?(\w\w?)\1{11,}\S*")  # a loop inside one word, as it makes of a cry in Korean
 # The most tokens that a second of speech can take. The vocabulary has English words whole, and cuts those of
 # other languages into syllables or bytes.
 _RATE_IN_ENGLISH, _RATE_OTHERWISE = 7, 12
@@ -110,6 +111,6 @@ def _reading(result: Any, tokens: Any, cap: int) -> Reading:
     # On a GPU the logits are float16, in memory that numpy cannot read.
     logits = np.array(result.logits[0][0].to_device(Place.cpu).to(DataType.float32)).ravel()
     first = np.exp(logits - logits.max())
-    written = tokens.decode(ids).replace("\ufffd", "")  # the cap can fall inside a character
+    written = _STUTTER.sub("", tokens.decode(ids)).replace("\ufffd", "")  # the cap can split a character
     text = " ".join(_CAPTION.sub("", written).replace(">>", "").split()).lstrip("- ")
     return Reading(text, result.scores[0], len(ids) >= cap - 1, result.no_speech_prob, first / first.sum())

@@ -12,7 +12,6 @@ import numpy as np
 
 from appliance.calls.recorded import Recordings, read_recordings
 from appliance.inference.loading import model_store
-from appliance.site.loading import load_site
 from appliance.site.settings import Settings
 from models.tts import RENDERING, Speech
 
@@ -20,9 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Phrasebook:
-    def __init__(self, settings: Settings, language: str | None = None) -> None:
-        """By default, in the site's first language."""
-        self._settings, self._language = settings, language or load_site(settings.site_folder).language
+    def __init__(self, settings: Settings, language: str) -> None:
+        self._settings, self._language = settings, language
         store = model_store(settings, self._language)
         files = sorted(store.folder("tts").glob("*.onnx*")) if store.has("tts") else []
         stamps = [(file.name, file.stat().st_size, file.stat().st_mtime) for file in files]

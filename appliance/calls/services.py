@@ -47,7 +47,7 @@ class Services:
 
     async def speech(self, call: str, line: Line, pace: float, priority: Priority) -> Speech:
         ready = self.phrasebook.get(line.spoken) if pace == 1 else None
-        work = Synthesise(line.spoken, pace, self.reception.language.code)
+        work = Synthesise(line.spoken, pace, language=self.reception.language.code)
         speech: Speech = ready or await self.inference.run(call, work, priority)
         if not (speech and speech.pcm):  # it would be silence that counts as said
             raise InferenceFailed("the voice gave no sound")

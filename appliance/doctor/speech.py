@@ -3,12 +3,12 @@
 from appliance.calls.recorded import read_recordings
 from appliance.doctor.findings import Finding, Findings
 from appliance.doctor.subject import Subject
-from appliance.inference.loading import THREADS, chosen, require_device, unfit_voices
+from appliance.inference.loading import THREADS, require_device, unfit_voices
 from models.device import gpu_name
 
 
 def device(subject: Subject) -> Findings:
-    models = chosen(subject.settings)
+    models = subject.settings.models
     require_device(subject.settings)
     place = f"the GPU ({gpu_name()})" if models.device == "cuda" else f"the CPU, with {THREADS} threads each"
     yield Finding("ok", f"Recognition and the LLM run on {place}; the profile is {models.profile_in_use}.")

@@ -1,15 +1,13 @@
 """What core asks of the models, and the answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
 from models.audio import Audio
 from models.llm import Question
-from models.stt import Transcribe
+from models.stt import Transcribe as Transcribe
 from models.talker import Talk
-
-__all__ = ["Transcribe"]
 
 PULSE = 0.2  # seconds
 
@@ -30,7 +28,7 @@ class Score:
 class Synthesise:
     text: str
     pace: float = 1.0
-    language: str | None = None  # by default, the site's first
+    language: str = field(kw_only=True)
 
 
 Work = Transcribe | Score | Question | Synthesise | Talk

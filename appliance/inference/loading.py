@@ -11,7 +11,6 @@ from appliance.dialogue.meaning import Expectation
 from appliance.dialogue.understanding import Understander
 from appliance.errors import Problem
 from appliance.languages import Language, language_codes, load_language
-from appliance.site.sections.models import Models
 from appliance.site.settings import Settings
 from models.audio import Audio
 from models.catalogue import DEFAULT_LANGUAGE, Role
@@ -29,25 +28,21 @@ Progress = Callable[[float], None]
 log = logging.getLogger(__name__)
 
 
-def chosen(settings: Settings) -> Models:
-    return Models(**dict(settings.models))
-
-
 def model_store(settings: Settings, language: str = DEFAULT_LANGUAGE) -> ModelStore:
-    models = chosen(settings)
+    models = settings.models
     return ModelStore(settings.cache_dir, models.folders(language), language, models.profile_in_use)
 
 
 def require_device(settings: Settings) -> None:
     """Before anything slow, and in one order, so that every command names the same fault."""
-    if chosen(settings).device == "cuda":
+    if settings.models.device == "cuda":
         require_cuda_for_whisper()
         require_cuda_for_llama()
 
 
 def load_recogniser(settings: Settings, language: Language) -> Whisper:
     folder = model_store(settings, language.code).folder("stt")
-    return Whisper(folder, language.code, THREADS, chosen(settings).device)
+    return Whisper(folder, language.code, THREADS, settings.models.device)
 
 
 def load_voice(settings: Settings, language: str, role: Role = "tts", steady: bool = False) -> Synthesiser:
@@ -93,7 +88,7 @@ class Llms:
         if has_llm(settings, language):
             folder = model_store(settings, language.code).folder("llm")
             llm = self._by_folder[folder] = self._by_folder.get(folder) or Classifier(
-                folder, settings.cache_dir / "prefixes", THREADS, chosen(settings).device
+                folder, settings.cache_dir / "prefixes", THREADS, settings.models.device
             )
             llm.prepare(prompts(language), progress or _warn_once())
         self._by_language[language.code] = llm

@@ -83,13 +83,11 @@ def duties(settings: Settings, languages: Sequence[str]) -> dict[type, Duty]:
         voice_for = cache(lambda code: loading.load_voice(settings, code))
         for code in languages:
             voice_for(code)
-        return _each(
-            lambda job: voice_for(job.work.language or languages[0]).say(job.work.text, job.work.pace)
-        )
+        return _each(lambda job: voice_for(job.work.language).say(job.work.text, job.work.pace))
 
     # Recognition decides every turn and every interruption, so it yields least.
     return {
-        jobs.Transcribe: Duty("recogniser", 2, recogniser, batch=BATCH[loading.chosen(settings).device]),
+        jobs.Transcribe: Duty("recogniser", 2, recogniser, batch=BATCH[settings.models.device]),
         jobs.Score: Duty("turn-model", 4, turn_model),
         Question: Duty("llm", 8, llm, LLM_LONGEST),
         Talk: Duty("talker", 12, talker, LLM_LONGEST),

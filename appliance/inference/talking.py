@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.errors import Problem
-from appliance.inference.loading import THREADS, chosen, model_store
+from appliance.inference.loading import THREADS, model_store
 from appliance.site.model import Site
 from appliance.site.settings import Settings
 from models.llama import fingerprint
@@ -20,7 +20,7 @@ def talker_folder(settings: Settings) -> Path:
 
 
 def load_talker(settings: Settings) -> Talker:
-    return Talker(talker_folder(settings), settings.cache_dir / "prefixes", THREADS, chosen(settings).device)
+    return Talker(talker_folder(settings), settings.cache_dir / "prefixes", THREADS, settings.models.device)
 
 
 def record_evaluation(

@@ -6,7 +6,7 @@ import pytest
 from appliance.inference.loading import model_store
 from models import ModelError
 from models.audio import Audio, decibels, from_pcm, read_audio
-from models.stt import Bias, Whisper
+from models.stt import Bias, Transcribe, Whisper
 from models.tts import Voice
 from models.turn import TurnModel
 from models.vad import Vad
@@ -32,6 +32,22 @@ def test_the_sample_rate_changes_neither_the_words_nor_the_turn_decision(store, 
         (heard,) = {whisper.transcribe(audio, Bias()).rstrip(".") for audio in versions}
         assert heard[:8] == text[:8]
         assert len({model.finished(audio) > 0.5 for audio in versions}) == 1
+
+
+def test_a_batch_gives_each_clip_what_it_would_get_alone(whisper, say):
+    def clip(text, **bias):
+        return Transcribe(Audio(np.pad(say(text).samples, 1600), 8000), Bias(**bias), False, "en")
+
+    clips = [clip("Where can I park?"), clip("Five two seven six six.", spelled="one, five, oh, four.")]
+    clips.insert(1, replace(clips[0], audio=Audio(np.zeros(800, np.float32), 8000)))
+    heard = whisper.transcribe_all(clips)
+    assert heard == [whisper.transcribe(clip.audio, clip.bias) for clip in clips]
+    assert ("park" in heard[0], heard[1], "seven" in heard[2].lower()) == (True, "", True)
+
+
+def test_an_english_whisper_is_refused_for_another_language(store):
+    with pytest.raises(ModelError, match=r"knows only English; set models\.stt\.ko"):
+        Whisper(store.folder("stt"), "ko", 1)
 
 
 def test_silence_and_hiss_give_no_words(whisper):

@@ -25,12 +25,15 @@ class Models(Section):
     tts: Path | dict[str, Path] | None = None
     converse: Path | None = None
 
-    @field_validator("stt", "llm", "tts")
+    @field_validator("stt", "llm", "tts", mode="before")
     @classmethod
-    def _known_languages(cls, named: Path | dict[str, Path] | None) -> Path | dict[str, Path] | None:
-        for code in named if isinstance(named, dict) else ():
-            if code not in (known := language_codes()):
-                raise ValueError(f"there is no language {code!r}; use one of: {', '.join(known)}")
+    def _folders_of_known_languages(cls, named: object) -> object:
+        by_language = named if isinstance(named, dict) else {}
+        if unknown := sorted(by_language.keys() - (known := language_codes())):
+            raise ValueError(f"there is no language {unknown[0]!r}; use one of: {', '.join(known)}")
+        folders = by_language.values() if isinstance(named, dict) else [] if named is None else [named]
+        if not all(isinstance(folder, str | Path) for folder in folders):
+            raise ValueError('give a folder, in "quotes"')
         return named
 
     @property
