@@ -33,7 +33,7 @@ def run(
     site: site_options.Site = None,
     config: options.Config = None,
 ) -> None:
-    """Import the directory, answers, hours, holidays, patients or schedules. A file with any fault changes nothing."""
+    """Import one of the site's tables, patients or schedules. A file with any fault changes nothing."""
     from appliance.cli.records import Records
     from appliance.site.importing import prepare
     from appliance.site.settings import load_settings
