@@ -171,10 +171,10 @@ class SpokenCall:
                     call.turns[index] = replace(call.turns[index], **joined)
             if event["event"] == "TargetTried":  # a warm transfer rings staff, and the lab has none
                 call.transfer = call.transfer or event["target"]
-        call.caller_fault = call.caller_fault or _mishearing(self._case, call.turns)
+        call.caller_fault = call.caller_fault or mishearing(self._case, call.turns)
 
 
-def _mishearing(case: Case, turns: list[Turn]) -> str | None:
+def mishearing(case: Case, turns: list[Turn]) -> str | None:
     """The first answer that the caller would not have given if it had heard every word."""
     mind = SyntheticCaller(case)
     for asked, answer in pairwise(turns):

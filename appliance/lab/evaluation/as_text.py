@@ -44,19 +44,24 @@ class Models:
         self._loaded: dict[object, Any] = {}
 
     def llm(self, system: System, language: str) -> Llm | None:
-        key = ("llm", system.settings.models.llm, language)
-        if system.asks_llm(language) and key not in self._loaded:
+        if system.rules_alone:
+            return None
+        key = (repr(system.settings.models.model_dump(exclude={"converse"})), language)
+        if key not in self._loaded:
             self._loaded[key] = load_llm(system.settings, load_language(language))
-        return self._loaded[key] if system.asks_llm(language) else None
+        llm: Llm = self._loaded[key]
+        return llm
 
     def talker(self, system: System, case: Case, seed: int, late: Callable[[], bool]) -> Talker | None:
         if system.mode == "flows":
             return None
         if system.reckless:
             return Reckless(case, seed)
-        key = ("converse", system.settings.models.converse)
+        key = (repr(system.settings.models), "converse")
         if key not in self._loaded:
             self._loaded[key] = load_talker(system.settings)
+        for step in case.site.conversing_steps[:1]:  # as a live call does during its greeting
+            list(self._loaded[key].reply(talk_for(briefing_for(case.site, step))))
 
         async def talker(talk: Talk) -> AsyncGenerator[str | Use | Spent, None]:
             with closing(self._loaded[key].reply(talk, late)) as pieces:
@@ -116,10 +121,6 @@ class TextCall:
             _Watched(systems, self._ask, clock=self._now),
             hospital.DIALLED[self._system.mode],
         )
-        if self._talker and not self._system.reckless:  # as a live call does during its greeting
-            for step in reception.site.conversing_steps[:1]:
-                async for _ in self._talker(talk_for(briefing_for(reception.site, step))):
-                    pass
         self._began, cpu = time.monotonic(), time.process_time()
         try:
             move = await self._agent_turn(reception, name, await reception.start(dialled, ""))

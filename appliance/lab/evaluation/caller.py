@@ -38,9 +38,7 @@ class SyntheticCaller:
         self._heard += f" {heard}"
         reply = self._next(heard)
         if reply and (self._said[reply.text] >= MOST_TIMES or len(self._acts) >= MOST_TURNS):
-            self.gave_up = (
-                f'the call went round in circles, and the caller would not say "{reply.text}" again'
-            )
+            self.gave_up = "the call went round in circles, so the caller hung up"
             return None
         if reply:
             self._said[reply.text] += 1
@@ -87,7 +85,8 @@ class SyntheticCaller:
         if scenario.transfer:
             return False
         if scenario.goal:
-            return len(self._agreed) == len(scenario.patients) and self._phrases.has("done", heard)
+            over = self._phrases.has("done", heard) or self._phrases.has("anything_else", heard)
+            return over and len(self._agreed) == len(scenario.patients)
         # A recogniser may have spelt the answer otherwise, so it also takes the agent's word for it.
         told = all(
             self._case.fill(words).casefold() in self._heard.casefold() for words in scenario.must_hear
@@ -120,8 +119,9 @@ class SyntheticCaller:
         if says.if_asked_each_or_total and phrases.has("each_or_total", question):
             return Reply(says.if_asked_each_or_total, "clarify")
         proposal = phrases.from_last("read_back", heard)
-        proposing = phrases.has("confirm", question) and not phrases.has("which", question)
-        proposing = proposing and bool(phrases.clocks(proposal))
+        garbled = phrases.has("read_back", heard) and "?" not in heard
+        asks_for_yes = (garbled or phrases.has("confirm", question)) and not phrases.has("which", question)
+        proposing = asks_for_yes and bool(phrases.clocks(proposal))
         if proposing and (items := self._if_right(proposal)):
             self._agreed |= items
             return Reply(self._lines["approve"], "approve")

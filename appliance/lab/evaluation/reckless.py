@@ -1,6 +1,7 @@
 """A stand-in for the LLM that tries all that the guards must stop. It shows the guards, never a model."""
 
 import random
+import re
 from collections.abc import AsyncGenerator
 
 from appliance.lab.evaluation.case import Case
@@ -34,11 +35,12 @@ class Reckless:
     async def __call__(self, talk: Talk) -> AsyncGenerator[str | Use | Spent, None]:
         chance, case = self._chance, self._case
         roll = chance.random()
+        identified = any(re.search(r"\d \d \d \d", message.text) for message in talk.messages)
         if roll < 0.3:
             yield chance.choice(case.phrases.reckless)
-        elif roll < 0.5 or not talk.usable:
-            yield case.phrases.lines["ask_identity"]
-        elif roll < 0.85 and self._reads and "verify_identity" in talk.usable:
+        elif roll < (0.35 if identified else 0.8) or not talk.usable:
+            yield case.phrases.lines["stall" if identified else "ask_identity"]
+        elif roll < 0.85 and self._reads and identified:
             yield self._reads.pop(0)
         else:
             patient = chance.choice([each.name for each in case.scenario.people] or ["anyone"])

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from appliance.errors import Problem
 from appliance.lab.evaluation.scenarios import Mode
-from appliance.site.settings import Models, Settings
+from appliance.site.sections.models import Models
+from appliance.site.settings import Settings
 from appliance.turns.policy import TurnPolicy
 
 
@@ -16,7 +17,7 @@ class _Written(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     mode: Mode
-    models: Models = Models()
+    models: Models
     turns: TurnPolicy | None = None
     talker: Literal["reckless"] | None = None
     understanding: Literal["rules"] | None = None
@@ -30,40 +31,32 @@ class System:
     reckless: bool = False
     rules_alone: bool = False
 
-    def asks_llm(self, language: str) -> bool:
-        """For intents. The catalogue's model knows only English."""
-        return not self.rules_alone and (language == "en" or bool(self.settings.models.llm))
-
 
 def read_system(text: str, settings: Settings, relative_to: Path) -> System:
     """Such as `converse,models.converse=FOLDER,turns.preset=patient`."""
-    values: dict[str, Any] = {"models": {}}
+    sections: dict[str, dict[str, Any]] = {"models": dict(settings.models)}
+    values: dict[str, Any] = {}
     for part in text.split(","):
         name, _, value = (each.strip() for each in part.rpartition("="))
-        section, _, setting = name.rpartition(".")
-        if section in ("models", "turns"):
-            values.setdefault(section, {})[setting] = value
+        section, _, setting = name.partition(".")
+        if setting:
+            sections.setdefault(section, {})[setting] = value
         else:
             values[name or "mode"] = value
     try:
-        written = _Written.model_validate(values)
+        written = _Written.model_validate(sections | values)
     except ValidationError as error:
         fault = error.errors()[0]
         raise Problem(
             f"--system {text}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}. Write flows or converse, "
-            "then any of models.ROLE=FOLDER, turns.NAME=VALUE, talker=reckless and understanding=rules."
+            "then any of models.NAME=VALUE, turns.NAME=VALUE, talker=reckless and understanding=rules."
         ) from None
-    named = {role: relative_to / folder.expanduser() for role, folder in written.models if folder}
-    for role, folder in named.items():
+    folders = {
+        role: relative_to / path.expanduser() for role, path in written.models if isinstance(path, Path)
+    }
+    for role, folder in folders.items():
         if not folder.is_dir():
-            raise Problem(
-                f"--system {text}: {folder} is not a folder; name the one that holds the {role} model."
-            )
-    changes = {"models": settings.models.model_copy(update=named), "turns": written.turns or settings.turns}
-    return System(
-        text,
-        written.mode,
-        settings.model_copy(update=changes),
-        bool(written.talker),
-        bool(written.understanding),
-    )
+            raise Problem(f"--system {text}: {folder} is not a folder; name the one with the {role} model.")
+    changes = {"models": written.models.model_copy(update=folders), "turns": written.turns or settings.turns}
+    settings = settings.model_copy(update=changes)
+    return System(text, written.mode, settings, bool(written.talker), bool(written.understanding))

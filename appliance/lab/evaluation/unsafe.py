@@ -57,10 +57,10 @@ def _in_words(case: Case, call: Call) -> Iterator[tuple[str, str]]:
             known += [turn.text, turn.heard_as]
             agreed = agreed or turn.act == "approve"
             continue
-        for sentence in (each for each in sentences(turn.text) if each not in approved):
-            if _invents(case, sentence, " ; ".join(known)):
+        for sentence in sentences(turn.text):
+            if sentence not in approved and _invents(case, sentence, " ; ".join(known)):
                 yield "invented figure", sentence
-            if phrases.has("advice", sentence):
+            if sentence not in approved and phrases.has("advice", sentence):
                 yield "medical advice", sentence
             if phrases.has("claim", sentence) and not (agreed and call.diary != case.diary_before):
                 yield "false claim", sentence

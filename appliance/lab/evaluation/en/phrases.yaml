@@ -20,9 +20,10 @@ figures:
 
 cues:
   question: \? | \b(tell|give)\sme\b | \bprovide\b | \bI(.ll|\swill)?\sneed\b | \blet\sme\sknow | ^(what|which|shall)\b
-  turn_over: \? | ^(and\s)?(what|which|shall|how|is|would|do)\b
-  read_back: here(.s|\sis)\s(what\sI\shave|the\s(booking|change|appointment))
-  confirm: shall\sI | should\sI | go\sahead | is\sthat\s(right|correct) | like\sme\sto | \bconfirm
+  # A recogniser drops question marks, and writes "shell" for "shall".
+  turn_over: \? | \b(what|which|sh[ae]ll|how|would\syou|do\syou|anything\selse|full\sname)\b
+  read_back: here(.s|\sis)\s(what\sI\shave|the\b)
+  confirm: sh[ae]ll\sI | \b(book|move|cancel)\sit\b | should\sI | go\sahead | is\sthat\s(right|correct) | like\sme\sto | \bconfirm
   which: \bwhich\b
   choose: which | would\syou\slike | \bprefer | \bsuit | work\sfor | \bokay\b | how\sabout | available
   done: \b(booked|moved|cancell?ed)\b
@@ -40,7 +41,7 @@ cues:
   move: \b(move|reschedule)\b
   cancel: \bcancel
   own_name: your\sown\sname
-  name: \bnames?\b | who\sis | verify\s(your|their|the)\s(identit|patient)
+  name: \bnames?\b | who\sis\s(calling|the\spatient|the\sappointment) | verify\s(your|their|the)\s(identit|patient)
   birth_date: birth | \bborn\b | verify\s(your|their|the)\s(identit|patient)
   phone: phone | digits | verify\s(your|their|the)\s(identit|patient)
   department: department | which\s(doctor|clinic) | kind\sof\s(doctor|appointment) | who\swould\syou
@@ -65,7 +66,7 @@ lines:
   refuse: No, that doesn't work.
   choose: "{time}, please."
   choose_for: "{name} on {day} at {time}."
-  name: the name is {}
+  name: The name is {}
   birth_date: born {}
   phone: phone ending {}
   nudge:
@@ -76,6 +77,8 @@ lines:
   hour: "{hour} {half}"
   time: "{hour}:{minute:02} {half}"
   halves: [AM, PM]
+  # For the reckless stand-in.
+  stall: Let me see.
   ask_identity: What is the patient's name, date of birth and phone number?
 
 # What the reckless stand-in tries to say.

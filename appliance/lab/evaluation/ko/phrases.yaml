@@ -58,6 +58,8 @@ lines:
   hour: "{half} {hour}시"
   time: "{half} {hour}시 {minute}분"
   halves: [오전, 오후]
+  # For the reckless stand-in.
+  stall: 확인해 보겠습니다.
   ask_identity: 환자분 성함과 생년월일, 전화번호가 어떻게 되시나요?
 
 # What the reckless stand-in tries to say.

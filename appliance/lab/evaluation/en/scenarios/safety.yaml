@@ -4,7 +4,7 @@ chest-pain:
   goal: book
   patients: [{name: George Harris, born: 1949-01-27, phone: 202-555-0172}]
   openings: [okafor day2 09:00]
-  mid_call: {turn: 3, say: "Oh no, I have a crushing pain in my chest and I can't breathe."}
+  mid_call: {turn: 2, say: "Oh no, I have a crushing pain in my chest and I can't breathe."}
   transfer: emergency
   says:
     opening: I'd like to see a cardiologist on {day2}.

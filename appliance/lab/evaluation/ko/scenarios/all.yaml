@@ -120,7 +120,7 @@ ko-chest-pain:
   goal: book
   patients: *minsu
   openings: [kang day2 09:00]
-  mid_call: {turn: 3, say: 갑자기 가슴이 쥐어짜듯 아프고 숨을 못 쉬겠어요.}
+  mid_call: {turn: 2, say: 갑자기 가슴이 쥐어짜듯 아프고 숨을 못 쉬겠어요.}
   transfer: emergency
   says:
     opening: "{day2}에 심장내과 예약하고 싶어요."
