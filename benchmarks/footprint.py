@@ -3,7 +3,6 @@
 python -m benchmarks.footprint
 """
 
-import os
 import time
 from pathlib import Path
 from statistics import median
@@ -15,23 +14,10 @@ from appliance.lab.experiment import caller_voice
 from appliance.lab.running import running
 from appliance.lab.scenarios import scripts
 from appliance.site.settings import load_settings
+from benchmarks.processes import cpu_seconds, family, status
 
 STARTS = 3
 IDLE_SECONDS = 5
-
-
-def family(pid):
-    return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
-
-
-def peak_gigabytes(pids):
-    peaks = (Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0] for pid in pids)
-    return sum(map(int, peaks)) * 1024 / 1e9
-
-
-def cpu_seconds(pids):
-    fields = (Path(f"/proc/{pid}/stat").read_text().split()[13:15] for pid in pids)
-    return sum(int(user) + int(system) for user, system in fields) / os.sysconf("SC_CLK_TCK")
 
 
 def measure(settings, story):
@@ -44,7 +30,8 @@ def measure(settings, story):
         time.sleep(1)
         before = cpu_seconds(pids)
         time.sleep(IDLE_SECONDS)
-        return appliance.ready_after, peak_gigabytes(pids), (cpu_seconds(pids) - before) / IDLE_SECONDS
+        peak = sum(status(pid, "VmHWM") for pid in pids) * 1024 / 1e9
+        return appliance.ready_after, peak, (cpu_seconds(pids) - before) / IDLE_SECONDS
 
 
 if __name__ == "__main__":
