@@ -110,7 +110,8 @@ class EchoControl:
         survives = False
         if self._settled > SETTLING:
             margin = min(margin, max(RESIDUE, median(self._leftovers) + ABOVE_USUAL))
-            survives = cancelled > max(self._expected + RESIDUE, floor)
+            # In hiss the canceller leaves more, but where our voice explains it all there is no caller.
+            survives = cancelled > max(self._expected + RESIDUE, floor) and unexplained > floor
         self._open = (
             HANGOVER if survives or unexplained > max(self._expected + margin, floor) else self._open - 1
         )

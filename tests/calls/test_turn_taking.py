@@ -71,6 +71,13 @@ def noise(recordings, name, seconds=None):
     return np.resize(samples, 8000 * seconds) if seconds else samples
 
 
+def test_echo_on_a_hissing_line_does_not_take_a_reply_back(rig, say):
+    with rig.call("yes_no", Channel(echo=0.2, noise=-55)) as call:
+        answer(call, say("Yes."))
+        call.wait(4)
+    assert len(call.of(e.SpeechStarted)) == 1
+
+
 def test_a_whole_answer_commits_at_once_and_part_of_one_waits(rig, say):
     with rig.call("appointments") as call:
         cuts, gap = answer(call, say("September fifteenth, [2.0] nineteen sixty five."))
