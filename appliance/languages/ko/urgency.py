@@ -3,7 +3,15 @@
 import re
 
 from appliance.dialogue.meaning import Intent
-from appliance.languages.ko.danger_signs import ALARMING, DOUBTFUL, EMERGENCY, MINOR, NAMED, SELF_HARM
+from appliance.languages.ko.danger_signs import (
+    ALARMING,
+    BUSINESS,
+    DOUBTFUL,
+    EMERGENCY,
+    MINOR,
+    NAMED,
+    SELF_HARM,
+)
 from appliance.languages.ko.hangul import PAST_TENSE, final
 from appliance.languages.ko.names import RELATIVE
 from appliance.languages.ko.utterance import Utterance, phrases
@@ -15,11 +23,11 @@ _SERVICE = (
     "약(?![간해])|흉터|요금|비용|이용|위험도|환자모임)"
 )
 _THING = (
-    "(?:휴대폰|핸드폰|전화기?|컴퓨터|홈페이지|사이트|앱|어플|키오스크|담당자|직원|교통|업무|전산|"
+    "(?:배터리|휴대폰|핸드폰|전화기?|컴퓨터|홈페이지|사이트|앱|어플|키오스크|담당자|직원|교통|업무|전산|"
     "시스템|나무|화분)"
 )
 _HARMLESS = phrases(
-    f"(?:{NAMED.pattern}|자살|자해|교통사고|낙상|저혈당|마비|화상)(?:으?로)?@{_SERVICE}",
+    f"(?:{NAMED.pattern}|자살|자해|사고|가슴통증|낙상|저혈당|마비|화상)(?:으?로)?@{_SERVICE}",
     f"{_THING}@(?:자꾸|계속|갑자기|전혀)?(?:죽[어었은]|반응@없|대답@(?:없|안)|마비|쓰러|안움직|물에빠)",
     "(?:간@떨어|기절|까무러|쓰러|숨넘어|숨막|숨이막|심장@(?:멎|멈|떨어|터))[가-힣]{0,3}?(?:뻔|는줄|지경)|"
     "(?<=보고)(?:기절|쓰러)|기절초풍",
@@ -28,8 +36,9 @@ _HARMLESS = phrases(
     "코(?:가막혀서?|로)(?:코로)?숨|(?:눈|눈밑|눈꺼풀|눈가|근육|위|종아리|다리)에?@경련|(?:축구|야구|농구|"
     "운동|배구|테니스)경기|목에(?:가래|담|감기)~걸",
     "(?:아침에|일찍|제시간에)@(?:잘)?못일어|(?:일|숙제|치료|검사|수술|진료)@(?:빨리)?다끝내|119번|"
-    "피@(?:뽑|검사)|구급차~(?:요금|비용)|공황발작|(?:약|입맛|시력|기운|배터리)@(?:다)?떨어|"
-    "(?<=[아어워파려고퍼해들서다가])죽(?:겠(?!다[고는며])|는줄)|피부@뒤집|숨(?:돌릴|은잘)|가슴@안아[파프]",
+    "피@(?:뽑|검사)|구급차~(?:요금|비용)|공황발작|(?:약|연고|입맛|시력|기운|배터리)@(?:다)?떨어|"
+    "속@터[져지]|말이안[되돼]|(?:바빠|더워|추워|귀찮아|웃겨)서죽을|"
+    "(?<=[아어워파려고퍼해들서다가져])죽(?:겠(?!다[고는며])|는줄)|피부@뒤집|숨(?:돌릴|은잘)|가슴@안아[파프]",
 )
 _DENIED = phrases(
     "(?:[하한했되된는은을던나난]|다는|하는|있는|증상|느낌|생각|정도|상황|같은|까지|그런|거나.{0,8}?|"
@@ -58,17 +67,18 @@ _ASKS = phrases(
 )
 _LONGEST_WORD = 6
 _STORY = 3  # syllables that no rule accounts for
-_SENTENCE = 8  # syllables; from here on, common ones may hide uncommon words, so one unread is enough
-_BESIDE_MINOR = 5
+_SENTENCE = 4  # syllables; from here on, common ones may hide uncommon words, so one unread is enough
+_BESIDE_MINOR, _BESIDE_BUSINESS = 5, 8
+_SUDDEN = phrases("갑자기|방금|아까|더니|다가")
 
 
 def read_urgency(utterance: Utterance, ordinary: bool) -> Intent | None:
     """A sign that is only mentioned, or comes and goes, is left in doubt. So is one alarming word, unless
-    the turn has an `ordinary` purpose."""
+    the turn has an `ordinary` purpose: then it takes two."""
     text = _blanked(_HARMLESS, utterance.text)
-    doubt, sure = False, None
+    doubt, sure, alarms = False, None, 0
     kinds = ((Intent.SELF_HARM, SELF_HARM), (Intent.EMERGENCY, EMERGENCY), (Intent.EMERGENCY, NAMED))
-    for intent, signs in (*kinds, (None, DOUBTFUL), *[(None, ALARMING)] * (not ordinary)):
+    for intent, signs in (*kinds, (None, DOUBTFUL), (None, ALARMING)):
         for sign in signs.finditer(text):
             if _is_denied(utterance, sign) or (intent is None and _TRIVIAL.search(text)):
                 continue
@@ -82,7 +92,8 @@ def read_urgency(utterance: Utterance, ordinary: bool) -> Intent | None:
             happening = signs is not NAMED or _HAPPENING.match(text, sign.end())
             if intent and happening and not (over or recurring):
                 sure = intent  # harm already done is an emergency first
-            doubt = True
+            alarms += signs is ALARMING
+            doubt = doubt or signs is not ALARMING or alarms > ordinary
         text = _blanked(signs, text)
     return sure or (Intent.MAYBE_URGENT if doubt else None)
 
@@ -93,12 +104,14 @@ def is_unexplained_account(utterance: Utterance, aimless: bool) -> bool:
     It must be about a person or a body, unless the turn is `aimless`: no answer, and no hint of a request.
     """
     text = utterance.text
-    if _LONG_AGO.search(text) or any(
-        signs.search(text) for signs in (_HARMLESS, EMERGENCY, SELF_HARM, NAMED, DOUBTFUL)
-    ):
+    # "...했는데" and "...했지만" lead from the past to the present.
+    over = _LONG_AGO.search(text) and not re.search("는데|지만", text)
+    if over or any(signs.search(text) for signs in (_HARMLESS, EMERGENCY, SELF_HARM, NAMED, DOUBTFUL)):
         return False  # these have been weighed already
     rest = re.sub(r"\d", "", _blanked(MINOR, utterance.rest))
     least = _BESIDE_MINOR if MINOR.search(text) else 1 if len(rest.strip("_")) > _SENTENCE else _STORY
+    if BUSINESS.search(text) and not (_SUDDEN.search(text) or re.search(f"{BODY}[이가]", text)):
+        rest, least = _blanked(BUSINESS, rest), _BESIDE_BUSINESS
     if unexplained(rest) < least:
         return False
     if any(_starts_word(utterance, match) for match in _SOMEONE.finditer(text)):
