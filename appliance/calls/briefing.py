@@ -92,7 +92,9 @@ class Briefing:
         )
 
     async def _stock(self, key: str) -> Rendered:
-        return await render(self._services, self._leg.id, self._services.reception.dialogue.script.stock(key))
+        reception = self._services.reception
+        script = reception.dialogue.speakers[reception.language.code].script
+        return await render(self._services, self._leg.id, script.stock(key))
 
     def _play(self, lines: Rendered) -> None:
         """A later reply takes the place of any that is still playing."""

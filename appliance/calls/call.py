@@ -4,7 +4,7 @@ import asyncio
 import logging
 import traceback
 from collections.abc import Coroutine
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from appliance import events as e
@@ -12,6 +12,7 @@ from appliance.calls.delivery import Delivery
 from appliance.calls.ear import Ear
 from appliance.calls.errands import Errands, is_protected
 from appliance.calls.services import Services, asking
+from appliance.calls.speaking import speaking
 from appliance.calls.trace import Trace
 from appliance.calls.turn import Given, Turn
 from appliance.dialogue.meaning import Expectation
@@ -53,8 +54,8 @@ class Call:
         self.id = call
         self.events: list[e.Event] = []
         self.trace, self.tuning = Trace(), setup.tuning
-        self.services, self._reception, self._setup = services, services.reception, setup
-        self._ear = Ear(call, services, self.events.append, setup.llm_delay)
+        self.services, self._setup = speaking(services, greeting.state.language), setup
+        self._ear = Ear(call, self.services, self.events.append, setup.llm_delay)
         self.errands = Errands(call, services, self.events.append, lambda: self.now)
         self._given = Given(greeting)
         self._policy, self._guard = self._step_policy(), e.Guard.EAGER
@@ -149,6 +150,7 @@ class Call:
 
     async def _recognise(self, look: e.Recognise) -> None:
         words = await self._ear.recognise(look, self._expectation, over_agent=self._turn is not None)
+        words = replace(words, text=self.services.reception.mask(words.text))
         if self._planned and words.text and self._planned[0] != self._key("speech", words.text):
             self._planned[1].cancel()
         self.post(words)
@@ -168,7 +170,7 @@ class Call:
         return self._planned[1]
 
     async def _work_out(self, kind: e.TurnKind, text: str) -> _Plan:
-        reception, move, heard = self._reception, self._given.move, self._given.lines_heard
+        reception, move, heard = self.services.reception, self._given.move, self._given.lines_heard
         given: Input
         if kind == "speech":
             given = Heard(await reception.understand(text, self._expectation), heard)
@@ -201,7 +203,7 @@ class Call:
 
     async def speech(self, line: Line, pace: float, priority: Priority) -> Speech:
         asked = self.now
-        speech = await self.services.speech(self.id, line, pace, priority)
+        speech = await speaking(self.services, line.language).speech(self.id, line, pace, priority)
         if priority is not Priority.AHEAD and self.now > asked:
             self.events.append(e.Synthesised(self.now, round(self.now - asked, 2)))
         return speech
@@ -221,6 +223,7 @@ class Call:
 
     def take(self, given: Given) -> None:
         self._given, self._planned, move = given, None, given.move
+        self._listen_in(move.state.language)
         if not move.tool:
             self._meanwhile = None
             self.errands.drop_reads()
@@ -228,6 +231,12 @@ class Call:
         self.services.to_media(m.Listen(self.id, self._policy, self._guard))
         keys = max(expectation.lengths, default=KEYS.get(expectation.kind, 1))
         self.post(e.StepEntered(self.now, move.step, self._policy, keys, move.turn, expectation.kind))
+
+    def _listen_in(self, language: str) -> None:
+        if (services := speaking(self.services, language)) is not self.services:
+            self.services, tape = services, self._ear.tape
+            self._ear = Ear(self.id, services, self.events.append, self._setup.llm_delay)
+            self._ear.tape = tape
 
     def _step_policy(self) -> TurnPolicy:
         move = self._given.move

@@ -1,5 +1,6 @@
 """Joins the dialogue to its site, its tools and understanding. Calls and `chat` share it."""
 
+import copy
 import re
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import aclosing, suppress
@@ -40,17 +41,35 @@ class Reception:
         language_code: str | None = None,
         clock: Callable[[], datetime] | None = None,
     ) -> None:
+        """With a `language_code`, every call starts in that language, whatever number it dials."""
         folder = systems.settings.site_folder
         self.systems = systems
         self.site, self.sounds = load_site(folder, language_code), Sounds(folder)
         self.language = load_language(self.site.language)
         self.dialogue = Dialogue(self.site, self.language)
         self.understander = self.dialogue.understander
-        self.toolbox = Toolbox(systems, self.site, self.language, self.now)
-        self.apology = self.dialogue.script.stock("trouble")
-        self._ask = ask
+        speakers = self.dialogue.speakers
+        own = speakers[self.site.profile.language]  # records and tasks are for staff
+        self.toolbox = Toolbox(systems, own.site, own.language, self.now)
+        # Media has one apology for all calls, and does not know their languages.
+        self.apology = tuple(line for each in speakers.values() for line in each.script.stock("trouble"))
+        self._ask, self._starts_in = ask, language_code
         self._clock = clock or (lambda: datetime.now(self.site.zone))
         self._seeded: date | None = None
+
+    def speaking(self, code: str) -> "Reception":
+        """The same reception, listening in that language. It answers a state in the state's own."""
+        if code in ("", self.language.code):
+            return self
+        other, speaker = copy.copy(self), self.dialogue.speakers[code]
+        other.site, other.language, other.understander = speaker.site, speaker.language, speaker.understander
+        return other
+
+    def mask(self, text: str) -> str:
+        """A country's identifiers may be given in any language that the site speaks."""
+        for speaker in self.dialogue.speakers.values():
+            text = speaker.language.mask(text)
+        return text
 
     def now(self) -> datetime:
         moment = self._clock()
@@ -62,7 +81,7 @@ class Reception:
         if self.systems.settings.demo and self.site.profile.scheduler == "embedded":
             if self._seeded != now.date():
                 with suppress(DatabaseError):  # with a full disk, calls must still be answered
-                    await self.systems.store.run(seed, self.site, now)
+                    await self.systems.store.run(seed, self.site, now, self.systems.settings.demo_language)
             self._seeded = now.date()
 
     async def start(
@@ -73,12 +92,13 @@ class Reception:
             raise Problem(f"No flow answers {dialled!r}; add it under numbers in site.yaml.")
         await self.prepare()
         closure = await self.systems.store.run(closure_notice)
+        language = self._starts_in or self.site.language_for(dialled)
         return self.dialogue.start(
-            flow, self.now(), Opening(self._national(caller_id), closure, recorded, returned)
+            flow, self.now(), Opening(self._national(caller_id), closure, recorded, returned, language)
         )
 
     async def understand(self, text: str, expectation: Expectation) -> Meaning:
-        return await understand(self.understander, text, expectation, self.now(), self._ask)
+        return await understand(self.understander, self.mask(text), expectation, self.now(), self._ask)
 
     def answer(self, state: State, given: Input) -> Move[State]:
         return self.dialogue.answer(state, given, self.now())
@@ -90,7 +110,8 @@ class Reception:
             return self.answer(move.state, Silence())
         if TYPED_KEYS.fullmatch(typed):
             return self.answer(move.state, Keyed(typed.removesuffix("#")))
-        return self.answer(move.state, Heard(await self.understand(typed, move.expect)))
+        meaning = await self.speaking(move.state.language).understand(typed, move.expect)
+        return self.answer(move.state, Heard(meaning))
 
     async def think(
         self, move: Move[State], talker: Talker, note: Callable[[e.Event], None], at: Callable[[], float]
@@ -101,7 +122,8 @@ class Reception:
         def on_cost(spent: Spent) -> None:
             note(e.LlmWrote(at(), spent.read, spent.written))
 
-        async with aclosing(parts_of(move.thought, talker, self.language, on_cost)) as parts:
+        language = self.speaking(move.state.language).language
+        async with aclosing(parts_of(move.thought, talker, language, on_cost)) as parts:
             async for part in parts:
                 yield (move := self.dialogue.consider(move, part, self.now()))
 
@@ -134,7 +156,7 @@ class Reception:
 
     def fixed_lines(self) -> Iterable[Line]:
         """What can be rendered ahead, the most used first. None holds a patient's details."""
-        return dict.fromkeys(self.dialogue.script.fixed_lines())
+        return dict.fromkeys(self.dialogue.speakers[self.language.code].script.fixed_lines())
 
     def _national(self, caller_id: str) -> str:
         """A phone number as the caller would say it; any other caller ID as it came."""

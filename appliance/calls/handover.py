@@ -8,6 +8,7 @@ from appliance import events as e
 from appliance.calls.briefing import Briefing, Rendered, render
 from appliance.calls.leg import Leg, LegOver
 from appliance.calls.services import Services
+from appliance.calls.speaking import speaking
 from appliance.dialogue.moves import Target, Transfer
 from appliance.media import messages as m
 
@@ -33,6 +34,7 @@ async def hand_over(
     now: Callable[[], float],
 ) -> bool:
     """Whether staff have the caller. It is cancelled if the caller hangs up, or an emergency comes first."""
+    services = speaking(services, services.reception.site.profile.language)  # as staff do
     clock = asyncio.get_running_loop().time
     began, warm = clock(), not all(target.blind for target in transfer.targets)
     details = asyncio.create_task(render(services, call, transfer.briefing if warm else ()))  # while it rings

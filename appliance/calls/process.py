@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -15,11 +15,11 @@ from pydantic import ValidationError
 
 from appliance.calls.call import Call, Setup
 from appliance.calls.conversation import Reception
-from appliance.calls.phrasebook import Phrasebook
 from appliance.calls.reply import Reply
 from appliance.calls.services import Services, asking
+from appliance.calls.speaking import Phrasebooks, speaking
 from appliance.calls.variant import Variant
-from appliance.dialogue.moves import ToolResult
+from appliance.dialogue.moves import Line, ToolResult
 from appliance.inference.client import InferenceClient, InferenceFailed
 from appliance.inference.jobs import Priority, Synthesise
 from appliance.inference.talking import require_qualified
@@ -63,7 +63,10 @@ class Core:
         self._records = Store(open_database(settings))  # its own thread, so that saving delays no tool
         self._systems = Systems(settings, Store(open_database(settings)), owner="serve")
         self._site = Watched(settings, self._open_reception)
-        self._inference, self._phrasebook = InferenceClient(), Phrasebook(settings)
+        self._inference, self._phrasebook = (
+            InferenceClient(),
+            Phrasebooks(settings, self._site.current.site.language),
+        )
         self._services = Services(self._site.current, self._inference, self._phrasebook, self._to_media)
         self._media: asyncio.StreamWriter | None = None
         self._registration = m.Registration(SIP_STARTING)
@@ -74,7 +77,8 @@ class Core:
 
     def _open_reception(self) -> Reception:
         reception = Reception(self._systems, lambda question: asking.get()(question))
-        require_qualified(self._settings, reception.site)
+        for speaker in reception.dialogue.speakers.values():
+            require_qualified(self._settings, speaker.site)
         return reception
 
     async def serve(self, sockets: Path, stopping: Event) -> None:
@@ -151,22 +155,33 @@ class Core:
                 rendering.cancel()
 
     async def _render_ahead(self, reception: Reception) -> None:
-        await self._render([line.spoken for line in reception.apology], Priority.COMMITTED)
+        await self._render(reception.apology, Priority.COMMITTED)
         reply = Reply()
         reply.lines = reception.apology
-        speech = [await self._services.speech("", line, 1.0, Priority.COMMITTED) for line in reply.lines]
+        speech = [
+            await speaking(self._services, line.language).speech("", line, 1.0, Priority.COMMITTED)
+            for line in reply.lines
+        ]
         pcm = b"".join(reply.add(part, ending="leave").pcm for part in speech)
         self._fallback = m.Fallback(pcm, reception.site.operator_number)
         self._to_media(self._fallback)
         for sound in reception.sounds.names():
             await asyncio.to_thread(reception.sounds.pcm, sound)
-        await self._render([line.spoken for line in reception.fixed_lines()], Priority.BACKGROUND)
+        lines = [line for code in reception.site.languages for line in reception.speaking(code).fixed_lines()]
+        await self._render(lines, Priority.BACKGROUND)
 
-    async def _render(self, phrases: list[str], priority: Priority) -> None:
-        for spoken in await asyncio.to_thread(self._phrasebook.load, phrases):
+    async def _render(self, lines: Sequence[Line], priority: Priority) -> None:
+        missing: list[Synthesise] = []
+        for code in dict.fromkeys(line.language for line in lines):
+            phrases = [line.spoken for line in lines if line.language == code]
+            unread = await asyncio.to_thread(self._phrasebook.of(code).load, phrases)
+            missing += [Synthesise(spoken, language=code) for spoken in unread]
+        for work in missing:
             await self._inference.connected.wait()
             try:
-                self._phrasebook.add(spoken, await self._inference.run("", Synthesise(spoken), priority))
+                self._phrasebook.of(work.language).add(
+                    work.text, await self._inference.run("", work, priority)
+                )
             except InferenceFailed as error:
                 log.warning("A phrase was not rendered ahead: %s.", error)
 
@@ -211,7 +226,7 @@ class Core:
                 if incoming.call in self._calls:
                     setup = Setup(variant.turns or settings.turns, tuning, record, variant.llm_delay)
                     live.call = Call(incoming.call, greeting, services, setup)
-                    live.waking = asyncio.create_task(services.wake_talker(incoming.call, dialled))
+                    live.waking = asyncio.create_task(live.call.services.wake_talker(incoming.call, dialled))
         except ValidationError:
             code = BAD_REQUEST
         finally:

@@ -42,12 +42,13 @@ def run(
     from appliance.cli.records import Records
     from appliance.records.store import Store
     from appliance.site.loading import load_site
-    from appliance.site.settings import load_settings
+    from appliance.site.settings import DEMO_SITE, load_settings
     from appliance.tools.systems import Systems
     from models.llm import Answer, Llm, Question
 
     moment = None if now is None else site_options.read_moment(now, "--now")
-    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
+    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site, demo_language=language)
+    language = None if settings.site == DEMO_SITE else language  # there, the dialled number decides
     if not demo:
         load_site(settings.site_folder, language)  # before a database is made for a site that is not there
 
@@ -103,10 +104,9 @@ def _show(move: "Move[State]", as_json: bool) -> None:
     say = " ".join(line.text for line in move.lines)
     if as_json:
         expect = move.expect and move.expect.kind
-        print(
-            json.dumps({"say": say, "expect": expect, "action": move.action, "target": move.target}),
-            flush=True,
-        )
+        turn = {"say": say, "expect": expect, "action": move.action, "target": move.target}
+        sys.stdout.buffer.write(f"{json.dumps(turn, ensure_ascii=False)}\n".encode())
+        sys.stdout.flush()
     else:
         act = " ".join(filter(None, (move.action, move.target, move.number)))
         print(f"Agent: {say}{f'  [{act}]' if act else ''}", flush=True)

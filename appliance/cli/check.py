@@ -20,12 +20,13 @@ def run(
     """Check a site's files. Names the file, line and cure of each mistake."""
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
+    from appliance.site.translations import untranslated
     from appliance.tools.fhir.client import FhirClient
     from appliance.tools.fhir.scheduler import FhirScheduler
     from appliance.tools.http_tools import check_connections
     from appliance.tools.outbound import Outbound
 
-    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
+    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site, demo_language=language)
     folder = settings.site_folder
     hospital = load_site(folder, language)
     outbound = Outbound(settings.outbound)
@@ -33,6 +34,8 @@ def run(
     if hospital.profile.scheduler == "fhir":
         # Making one checks its hosts, its key and the directory, and sends nothing.
         FhirScheduler(FhirClient(settings, outbound), hospital)
+    for note in untranslated(hospital):
+        print(note)
     print(
         f"{folder}: no mistakes. {hospital.profile.name} has {len(hospital.flows)} flows, "
         f"{len(hospital.directory)} directory entries and {len(hospital.answers)} answers."

@@ -1,9 +1,9 @@
-from appliance.cli.options import Config
+from appliance.cli.options import Config, DemoLanguage
 
 NUMBER = "demo"
 
 
-def run(config: Config = None) -> None:
+def run(language: DemoLanguage = None, config: Config = None) -> None:
     """Start the appliance, and book an appointment in one spoken call over SIP."""
     from pathlib import Path
     from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ def run(config: Config = None) -> None:
     from rich.progress import Progress
 
     from appliance.errors import Problem
+    from appliance.inference.loading import THREADS, model_store, unfit_voices
     from appliance.installing import console, install, is_installed
     from appliance.lab.caller import Caller
     from appliance.lab.clips import spoken
@@ -18,15 +19,29 @@ def run(config: Config = None) -> None:
     from appliance.lab.experiment import caller_voice
     from appliance.lab.running import running
     from appliance.lab.scenarios import scripts
+    from appliance.languages import STOCK_LANGUAGE
     from appliance.site.settings import DEMO_SITE, load_settings
+    from models.tts import Voice
 
-    settings = load_settings(config, demo=True, site=DEMO_SITE)
+    settings = load_settings(config, demo=True, site=DEMO_SITE, demo_language=language)
+    code = settings.demo_language or STOCK_LANGUAGE
+    if unfit := unfit_voices(settings, [code]):
+        raise Problem(
+            f"No spoken call was made, since it needs a voice that can be understood. {unfit[0]} "
+            f"To hold the same call by keyboard, run `wardphone chat --demo --language {code}`."
+        )
     if not is_installed(settings):
         install(settings)
-    voice = caller_voice(settings)
-    clips = [spoken(voice, line) for line in scripts("en")["booking"]]
+    if settings.demo_language:  # only the stock language has a second voice for the caller
+        voice = Voice(model_store(settings, code).folder("tts"), THREADS, steady=True)
+    else:
+        voice = caller_voice(settings)
+    clips = [spoken(voice, line) for line in scripts(code)["booking"]]
     console.print("Starting the appliance. The hospital and its patients are fictional.")
-    with TemporaryDirectory() as folder, running(Path(folder), settings) as appliance:
+    with (
+        TemporaryDirectory() as folder,
+        running(Path(folder), settings, f'demo_language = "{code}"') as appliance,
+    ):
         console.print(f"Ready after {appliance.ready_after:.1f} s. The call takes about a minute.")
         before = bookings(appliance.settings)
         with Progress(console=console, transient=True) as progress:

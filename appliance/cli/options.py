@@ -10,5 +10,11 @@ Config = Annotated[
 ]
 StateDir = Annotated[Path | None, typer.Option(help="Where the database is kept.")]
 Demo = Annotated[bool, typer.Option("--demo", help="Use the fictional demo hospital.")]
-Language = Annotated[str | None, typer.Option(help="A language code. By default, the site's.")]
+Language = Annotated[
+    str | None,
+    typer.Option(help="A language code. By default, the site's. With --demo, it picks the hospital."),
+]
+DemoLanguage = Annotated[
+    str | None, typer.Option("--language", help="With --demo, the code of that hospital's language.")
+]
 Now = Annotated[str | None, typer.Option(metavar="ISO", help="Take this as the hospital's local time.")]

@@ -45,8 +45,9 @@ def run(
 
     if expect not in KINDS:
         raise Problem(f"--expect cannot be {expect!r}; use one of: {', '.join(KINDS)}.")
-    settings = load_settings(config, demo=config is None, site=site)
+    settings = load_settings(config, demo=config is None, site=site, demo_language=language)
     hospital = load_site(settings.site_folder)
+    hospital = hospital.speaking(language) if language in hospital.languages else hospital
     understander = Understander(load_language(language or hospital.language), hospital.vocabulary)
     expectation = Expectation(expect, tuple(length or ()))  # type: ignore[arg-type]
     default_now = _local(datetime.now(hospital.zone).isoformat() if now is None else now, hospital.zone)

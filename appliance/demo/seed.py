@@ -3,8 +3,8 @@
 import csv
 import uuid
 from datetime import date, datetime, time, timedelta
-from pathlib import Path
 
+from appliance.demo import demo_folder
 from appliance.dialogue.facts import Visit
 from appliance.records.database import Database
 from appliance.records.moments import stored
@@ -16,22 +16,21 @@ from appliance.site.tables import read_table
 from appliance.tools.diary import Diary
 from appliance.tools.scheduling import Change
 
-FOLDER = Path(__file__).parent
 DAYS_AHEAD = 190
 BOOKED_PATIENT, BOOKED_WITH = "DEMO-2", "cardiology"  # so that there is an appointment to move or cancel
 
 
-def seed(database: Database, site: Site, now: datetime) -> None:
+def seed(database: Database, site: Site, now: datetime, language: str | None = None) -> None:
     """Adds only what is missing, so it may run at every start and every day."""
-    diary = Diary(database, site.zone)
-    diary.save_patients(read_patients(read_table(FOLDER / "patients.csv", PATIENTS, Faults()), date.today()))
+    diary, folder = Diary(database, site.zone), demo_folder(language)
+    diary.save_patients(read_patients(read_table(folder / "patients.csv", PATIENTS, Faults()), date.today()))
 
-    with (FOLDER / "clinics.csv").open(encoding="utf-8") as file:
+    with (folder / "clinics.csv").open(encoding="utf-8") as file:
         clinics = [
             (row, read_days(row["days"]), read_span(row["hours"]), timedelta(minutes=int(row["minutes"])))
             for row in csv.DictReader(file)
         ]
-    # The demo's clinics are all in the daytime, when its date is the same as in UTC.
+    # Each demo's clinics are at hours when its date is the same as in UTC.
     filled = {day for (day,) in database.execute("SELECT DISTINCT date(start) FROM slots")}
     days = (datetime.combine(now.date(), time()) + timedelta(days=n) for n in range(DAYS_AHEAD))
     diary.save_slots(

@@ -6,6 +6,7 @@ from appliance.dialogue import reprompts, requests, steps, transfers, values
 from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.facts import CHOSEN_FROM
 from appliance.dialogue.meaning import Intent, Meaning
+from appliance.dialogue.script import Phrase
 from appliance.dialogue.state import Aside, Guess
 from appliance.dialogue.values import gives_something
 from appliance.site.flows import Ask, Confirm
@@ -62,10 +63,10 @@ def side_question(draft: Draft, meaning: Meaning, heard: bool) -> Next:
     approved, topic = draft.site.answer_for(meaning), meaning.topic or ""
     if approved is None:
         draft.say("no_answer")
-        return draft.check(Guess(draft.script.stock("check_operator"), Meaning(intent=Intent.OPERATOR)))
+        return draft.check(Guess("check_operator", Meaning(intent=Intent.OPERATOR)))
     if not meaning.confident:
-        subject = (approved.asked_as or (topic,))[0]
-        return draft.check(Guess(draft.script.stock("check_topic", topic=subject), meaning))
+        subject = Phrase((approved.asked_as or (topic,))[0])
+        return draft.check(Guess("check_topic", meaning, {"topic": subject}))
     draft.add(draft.script.verbatim(approved.text))
     draft.update(failures=0, stalls=0)
     # A day or a department in a question belongs to the question, and a yes beside one is not final.

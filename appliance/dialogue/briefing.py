@@ -3,6 +3,7 @@
 from appliance.dialogue.draft import Draft
 from appliance.dialogue.meaning import Intent, Meaning
 from appliance.dialogue.moves import Line
+from appliance.dialogue.script import Phrase
 from appliance.site.model import Entry
 
 FEWEST_WORDS, MOST_WORDS = 3, 25
@@ -32,17 +33,22 @@ def note_words(draft: Draft, meaning: Meaning) -> None:
         telling = not meaning.topic
     else:
         telling = opening or intent in (Intent.CLINICAL, Intent.MAYBE_URGENT, *draft.site.services)
-    if telling and len(words) >= FEWEST_WORDS:
+    if telling and len(words) >= FEWEST_WORDS and _speaks_as_staff_do(draft):
         draft.update(own_words=" ".join(words[:MOST_WORDS]))
 
 
 def compose(draft: Draft, reason: str | Entry) -> tuple[Line, ...]:
     """`reason` is a line of the wording, or the entry that a flow chose."""
-    stock, state = draft.script.stock, draft.state
+    stock, state = draft.for_staff.script.stock, draft.state
     lines = _who(draft)
+    if not _speaks_as_staff_do(draft):
+        theirs = draft.understander.language
+        lines += stock(
+            "briefing_language", language=draft.for_staff.language.name_of(theirs.code) or theirs.name
+        )
     flow = draft.site.flows[state.stack[0].flow] if state.stack else None
     if flow and flow.title and flow.intent != "reach":
-        lines += stock("briefing_task", title=flow.title)
+        lines += stock("briefing_task", title=Phrase(flow.title))
     if isinstance(reason, str):
         lines += stock(reason)
     elif reason == draft.fact("department"):
@@ -52,8 +58,12 @@ def compose(draft: Draft, reason: str | Entry) -> tuple[Line, ...]:
     return lines + (stock("briefing_words", words=state.own_words) if state.own_words else ())
 
 
+def _speaks_as_staff_do(draft: Draft) -> bool:
+    return draft.site.language == draft.for_staff.site.language
+
+
 def _who(draft: Draft) -> tuple[Line, ...]:
-    stock, patient = draft.script.stock, draft.fact("patient")
+    stock, patient = draft.for_staff.script.stock, draft.fact("patient")
     name, own_name = patient or draft.fact("name"), draft.fact("caller_name")
     lines: tuple[Line, ...] = ()
     if name:

@@ -10,6 +10,7 @@ from appliance.dialogue.moves import Line, Move, ToolCall, Transfer
 from appliance.dialogue.script import Script, as_question
 from appliance.dialogue.state import Aside, Guess, Reply, State
 from appliance.dialogue.understanding import Understander
+from appliance.languages.protocol import Language
 from appliance.site.flows import Ask, Step, step_name
 from appliance.site.model import Site
 from appliance.turns.policy import TurnPolicy
@@ -18,15 +19,22 @@ Next = Move[State]
 YES_NO = Expectation("yes_no")
 
 
+class Speaker:
+    """A site in one of its languages, with the means to talk and to listen."""
+
+    def __init__(self, site: Site, language: Language) -> None:
+        self.site, self.language = site, language
+        self.script = Script(site, language)
+        self.understander = Understander(language, site.vocabulary)
+
+
 class Draft:
-    def __init__(
-        self, site: Site, script: Script, understander: Understander, state: State, now: datetime
-    ) -> None:
-        self.site = site
-        self.script = script
-        self.understander = understander
+    def __init__(self, speaker: Speaker, for_staff: Speaker, state: State, now: datetime) -> None:
+        self.site, self.script, self.understander = speaker.site, speaker.script, speaker.understander
+        self.for_staff = for_staff
         self.state = state
         self.now = now
+        self.before_question: tuple[Line, ...] = ()
         self._preface: tuple[Line, ...] = ()
 
     @property
@@ -78,7 +86,7 @@ class Draft:
         self, lines: tuple[Line, ...], expect: Expectation, turn: TurnPolicy | None = None, spare: int = 1
     ) -> Next:
         """Ends the move with a question. An answer counts once all but the last `spare` lines are heard."""
-        said = self.state.unsaid + as_question(lines)
+        said = self.state.unsaid + self.before_question + as_question(lines)
         must_hear = len(self._preface) + len(said) - spare
         return self.wait(said, Reply(said, expect, turn or TurnPolicy(), spare, must_hear))
 
@@ -87,7 +95,10 @@ class Draft:
         return self.ask(lines, expect)
 
     def check(self, *guesses: Guess, otherwise: Meaning | None = None) -> Next:
-        return self.ask_aside(Aside("guess", guesses, otherwise), guesses[0].question)
+        return self.ask_aside(Aside("guess", guesses, otherwise), self.question(guesses[0]))
+
+    def question(self, guess: Guess) -> tuple[Line, ...]:
+        return self.script.stock(guess.question, **guess.about)
 
     def wait(self, lines: tuple[Line, ...], reply: Reply) -> Next:
         self.update(reply=reply)

@@ -1,14 +1,15 @@
 """What keys mean at each kind of question, and how to tell the caller."""
 
 from appliance.dialogue.draft import Draft
-from appliance.dialogue.meaning import Intent, Meaning
+from appliance.dialogue.meaning import Expectation, Intent, Meaning
 from appliance.dialogue.values import soonest
-from appliance.languages.protocol import Language
 from appliance.site.flows import Ask
 
 
-def read(draft: Draft, language: Language, keys: str) -> Meaning:
+def read(draft: Draft, keys: str) -> Meaning:
     site, step, expect = draft.site, draft.step, draft.state.reply.expect
+    if keys in site.language_keys and not _may_be_answer(keys, expect):
+        return Meaning(intent=Intent.REPEAT, language=site.language_keys[keys])
     if keys == "0":
         return Meaning(intent=Intent.OPERATOR)
     if keys == "*":
@@ -25,7 +26,7 @@ def read(draft: Draft, language: Language, keys: str) -> Meaning:
         case "digits":
             return Meaning(digits=keys)
         case "birth_date":
-            born = language.keyed_date(keys, site.profile.day_first, draft.now.date())
+            born = draft.understander.language.keyed_date(keys, site.profile.day_first, draft.now.date())
             return Meaning(birth_dates=(born,) if born else ())
         case "when" if keys == "1":
             return Meaning(when=soonest(draft.now))
@@ -38,6 +39,12 @@ def read(draft: Draft, language: Language, keys: str) -> Meaning:
                 if site.flows[flow].key == keys:
                     return Meaning(intent=Intent(intent))
     return Meaning()
+
+
+def _may_be_answer(key: str, expect: Expectation) -> bool:
+    if expect.kind == "digits":
+        return 1 in (expect.lengths or (1,))
+    return expect.kind == "choice" and int(key) <= len(expect.offers)
 
 
 def offer(draft: Draft) -> None:

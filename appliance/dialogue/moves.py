@@ -55,6 +55,7 @@ class Line:
     spoken: str  # as a person would say it, for the voice
     role: Literal["statement", "question", "notice"] = "statement"  # a notice cannot be interrupted
     tells: Receipt | None = None  # once it is heard, the caller knows how that write ended
+    language: str = ""  # whose voice says it; by default, that of the call
 
 
 @dataclass(frozen=True, repr=False)

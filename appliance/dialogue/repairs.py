@@ -28,7 +28,7 @@ def hear(draft: Draft, meaning: Meaning, lines_heard: int | None) -> Next:
     state, intent = draft.state, meaning.intent
     must_hear = state.reply.must_hear
     heard = must_hear is not None and (lines_heard is None or lines_heard >= must_hear)
-    draft.update(silences=0, stalls=state.stalls + 1)
+    draft.update(silences=0, stalls=state.stalls + 1, greeted=None)
     briefing.note_words(draft, meaning)
 
     if intent is Intent.EMERGENCY:
@@ -38,9 +38,8 @@ def hear(draft: Draft, meaning: Meaning, lines_heard: int | None) -> Next:
     if state.aside and state.aside.kind == "urgent":
         return _after_urgent_question(draft, meaning, state.aside)
     if intent is Intent.MAYBE_URGENT:
-        question = draft.script.stock("check_urgent")
-        rest = Guess(question, replace(meaning, intent=None, yes=None, choice=None))
-        return draft.ask_aside(Aside("urgent", (rest,)), question)
+        rest = Guess("check_urgent", replace(meaning, intent=None, yes=None, choice=None))
+        return draft.ask_aside(Aside("urgent", (rest,)), draft.question(rest))
 
     if state.stalls >= MOST_STALLS and intent is not Intent.OPERATOR:
         return transfers.give_up(draft, "handing_over")
@@ -63,7 +62,7 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
     may_be_answer = intent is Intent.CLINICAL and not checked and _fills_question(draft, meaning)
     if intent in _CHECKED_WHEN_UNSURE and (may_be_answer or not meaning.confident):
         rest = replace(meaning, intent=None, yes=None) if gives_something(meaning) else None
-        return draft.check(Guess(draft.script.stock(_CHECKED_WHEN_UNSURE[intent]), meaning), otherwise=rest)
+        return draft.check(Guess(_CHECKED_WHEN_UNSURE[intent], meaning), otherwise=rest)
     match intent:
         case Intent.OPERATOR:
             return transfers.to_staff(draft, "transferring")
@@ -85,7 +84,7 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
         case Intent.STOP if checked:
             return reprompts.abandon(draft)
         case Intent.STOP if not gives_something(meaning):
-            return draft.check(Guess(draft.script.stock("check_stop"), Meaning(intent=Intent.STOP)))
+            return draft.check(Guess("check_stop", Meaning(intent=Intent.STOP)))
         case Intent.GOODBYE if draft.between_tasks or not meaning.yes:
             if not draft.between_tasks:
                 draft.say("unfinished")
@@ -116,11 +115,11 @@ def _act(draft: Draft, meaning: Meaning, heard: bool, checked: bool = False) -> 
 
 def _settle_readings(draft: Draft, meaning: Meaning) -> Next | None:
     """Asks which was meant when the words fit several birth dates or directory entries."""
-    script, directory = draft.script, draft.site.directory
+    directory = draft.site.directory
     if len(meaning.birth_dates) > 1:
         return draft.check(
             *(
-                Guess(script.stock("check_birth_date", date=born), replace(meaning, birth_dates=(born,)))
+                Guess("check_birth_date", replace(meaning, birth_dates=(born,)), {"date": born})
                 for born in meaning.birth_dates[:MOST_GUESSES]
             )
         )
@@ -133,9 +132,7 @@ def _settle_readings(draft: Draft, meaning: Meaning) -> Next | None:
     if len(meaning.entries) > 1:
         return draft.check(
             *(
-                Guess(
-                    script.stock("check_entry", target=directory[entry]), replace(meaning, entries=(entry,))
-                )
+                Guess("check_entry", replace(meaning, entries=(entry,)), {"target": directory[entry]})
                 for entry in meaning.entries
             )
         )

@@ -42,7 +42,7 @@ def ask_again(draft: Draft) -> Next:
     aside = draft.state.aside
     if aside is None:
         return steps.ask_again(draft)
-    question = aside.guesses[0].question if aside.guesses else draft.script.stock("what_to_change")
+    question = draft.question(aside.guesses[0]) if aside.guesses else draft.script.stock("what_to_change")
     return draft.ask(question, draft.state.reply.expect)
 
 

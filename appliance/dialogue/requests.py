@@ -6,6 +6,7 @@ from appliance.dialogue import steps, transfers, values
 from appliance.dialogue.draft import Draft, Next
 from appliance.dialogue.facts import IDENTITY
 from appliance.dialogue.meaning import Intent, Meaning
+from appliance.dialogue.script import Phrase
 from appliance.dialogue.state import Guess
 from appliance.site.flows import Ask, Confirm
 
@@ -20,7 +21,7 @@ def route(draft: Draft, meaning: Meaning, checked: bool) -> Next | None:
     flow = draft.site.services.get(intent)
     if flow is None:
         if not meaning.confident:
-            return draft.check(Guess(draft.script.stock("check_operator"), Meaning(intent=Intent.OPERATOR)))
+            return draft.check(Guess("check_operator", Meaning(intent=Intent.OPERATOR)))
         return transfers.to_staff(draft, "staff_can_help")
     # "Cancel that" over a read-back may mean the booking being made, not one on record.
     risky = intent is Intent.CANCEL and isinstance(draft.step, Confirm) and not checked
@@ -33,8 +34,8 @@ def route(draft: Draft, meaning: Meaning, checked: bool) -> Next | None:
         if "name" in meaning.disputed:
             draft.forget(*(fact for fact in IDENTITY if fact != "caller_name" or not meaning.relation))
         elif not (checked or meaning.name or meaning.relation not in (None, draft.fact("relation"))):
-            question = draft.script.stock("check_same_patient", patient=draft.fact("patient"))
-            return draft.check(Guess(question, meaning), otherwise=replace(meaning, disputed=("name",)))
+            same = Guess("check_same_patient", meaning, {"patient": draft.fact("patient")})
+            return draft.check(same, otherwise=replace(meaning, disputed=("name",)))
 
     if not draft.between_tasks:
         department = draft.fact("department")
@@ -78,9 +79,7 @@ def guess(draft: Draft, meaning: Meaning) -> list[Guess]:
 
 
 def _as_guess(draft: Draft, meaning: Meaning, intent: Intent) -> Guess:
-    site = draft.site
+    site, meant = draft.site, replace(meaning, intent=intent)
     if intent is Intent.REACH and meaning.entries:
-        question = draft.script.stock("check_reach", target=site.directory[meaning.entries[0]])
-    else:
-        question = draft.script.stock("check_request", title=site.flows[site.services[intent]].title)
-    return Guess(question, replace(meaning, intent=intent))
+        return Guess("check_reach", meant, {"target": site.directory[meaning.entries[0]]})
+    return Guess("check_request", meant, {"title": Phrase(site.flows[site.services[intent]].title)})

@@ -29,6 +29,10 @@ class Digits(str):
     """Read out one by one."""
 
 
+class Phrase(str):
+    """The site's own words, such as a flow's title, which are said in the caller's language."""
+
+
 class MissingFact(Exception):
     """A step used a value that the call does not have."""
 
@@ -39,20 +43,22 @@ class Script:
         self._language = language
         profile = site.profile
         self._constants = dict(
-            zip(CONSTANTS, (profile.name, profile.emergency_number, profile.crisis_line), strict=True)
+            zip(
+                CONSTANTS,
+                (site.name_of(profile.name), profile.emergency_number, profile.crisis_line),
+                strict=True,
+            )
         )
         # Only the site's own sentences are cached: the others may hold patient details.
         self._fixed = lru_cache(maxsize=None)(self._split)
 
     def lines(self, texts: Iterable[str], values: Mapping[str, Any]) -> tuple[Line, ...]:
-        lines: list[Line] = []
-        for text in texts:
-            lines += (self._fixed if _is_fixed(text) else self._split)(self._fill(text, values))
-        return tuple(lines)
+        """A flow's sentences."""
+        return self._lines(map(self._site.phrases.say, texts), values)
 
     def stock(self, key: str, /, **values: Any) -> tuple[Line, ...]:
         """A shared line from the language's wording."""
-        return self.lines(self._site.wording[key], values)
+        return self._lines(self._site.wording[key], values)
 
     def verbatim(self, text: str) -> tuple[Line, ...]:
         """An approved answer or a notice, in which braces mean nothing."""
@@ -68,8 +74,14 @@ class Script:
 
     def menu(self) -> tuple[Line, ...]:
         flows = (self._site.flows[name] for name in self._site.services.values())
-        items = (self.stock("menu_item", title=flow.title, key=flow.key) for flow in flows if flow.key)
+        items = (
+            self.stock("menu_item", title=Phrase(flow.title), key=flow.key) for flow in flows if flow.key
+        )
         return tuple(line for item in items for line in item)
+
+    def language_offer(self) -> tuple[Line, ...]:
+        keys = (key for key, code in self._site.language_keys.items() if code == self._site.language)
+        return tuple(line for key in keys for line in self.stock("language_offer", key=key))
 
     def fixed_lines(self) -> Iterator[Line]:
         site = self._site
@@ -77,20 +89,29 @@ class Script:
         steps = [step for name in first for step in site.flows[name].steps]
         texts = [text for step in steps for field in texts_of(step).values() for text in field]
         texts += [text for tool in site.tool_files.values() for text in tool.while_running]
-        texts += [text for lines in site.wording.values() for text in lines]
         yield from self.lines(filter(_is_fixed, texts), {})
+        yield from self.language_offer()
+        yield from self._lines(
+            (text for lines in site.wording.values() for text in lines if _is_fixed(text)), {}
+        )
         yield from self.menu()
         for name in site.services.values():
-            yield from self.stock("check_request", title=site.flows[name].title)
+            yield from self.stock("check_request", title=Phrase(site.flows[name].title))
         for answer in list(site.answers.values())[:RENDERED_AHEAD]:
-            yield from self.verbatim(answer.text)
+            yield from self.verbatim(site.phrases.find(answer.text) or "")
         for entry in [entry for entry in site.directory.values() if not entry.person][:RENDERED_AHEAD]:
             yield from self.stock("transferring", target=entry)
 
+    def _lines(self, texts: Iterable[str], values: Mapping[str, Any]) -> tuple[Line, ...]:
+        lines: list[Line] = []
+        for text in texts:
+            lines += (self._fixed if _is_fixed(text) else self._split)(self._fill(text, values))
+        return tuple(lines)
+
     def _split(self, text: str) -> tuple[Line, ...]:
-        pronunciations = self._site.profile.pronunciations
+        pronunciations = self._site.pronunciations
         return tuple(
-            Line(clause, self._language.speak(clause, pronunciations), "statement")
+            Line(clause, self._language.speak(clause, pronunciations), language=self._language.code)
             for clause in self._language.clauses(text)
         )
 
@@ -137,8 +158,12 @@ class Script:
                 return language.format_birth_date(value)
             case When(), _:
                 return self._stretch(value)
-            case Patient() | Entry(), _:
+            case Patient(), _:
                 return value.name
+            case Entry(), _:
+                return self._site.name_of(value.name)
+            case Phrase(), _:
+                return self._site.name_of(self._site.phrases.say(value))
             case Digits(), _:
                 return language.format_digits(value)
             case bool(), _:
@@ -163,7 +188,7 @@ class Script:
 
     def _name(self, entry_id: str) -> str:
         entry = self._site.directory.get(entry_id)  # an appointment can outlive its directory entry
-        return entry.name if entry else entry_id.replace("_", " ")
+        return self.describe(entry) if entry else entry_id.replace("_", " ")
 
 
 def as_question(lines: tuple[Line, ...]) -> tuple[Line, ...]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 from appliance.dialogue.converse.memory import Conversation
 from appliance.dialogue.meaning import Expectation, Meaning
-from appliance.dialogue.moves import Action, Line, Receipt
+from appliance.dialogue.moves import Action, Line, Receipt, Returned
 from appliance.turns.policy import TurnPolicy
 
 
@@ -16,8 +17,18 @@ class Place(NamedTuple):
 
 
 class Guess(NamedTuple):
-    question: tuple[Line, ...]
+    question: str  # a line of the wording, so that it can be put again in another language
     meaning: Meaning  # what a yes stands for
+    about: Mapping[str, Any] = MappingProxyType({})  # the line's values
+
+
+@dataclass(frozen=True, repr=False)
+class Opening:
+    caller_id: str = ""
+    closure: str | None = None  # the notice to give while the closure switch is on, which may be empty
+    recorded: bool = False
+    returned: Returned | None = None
+    language: str = ""  # by default, the dialogue's
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,8 @@ class State:
     caller_id: str = ""
     closure: bool = False
     facts: Mapping[str, Any] = field(default_factory=dict)
+    language: str = ""
+    greeted: tuple[str, Opening] | None = None  # the flow and how it began, until the caller has had a turn
 
     # An empty stack is the open question between tasks.
     stack: tuple[Place, ...] = ()

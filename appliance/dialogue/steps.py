@@ -105,7 +105,7 @@ def after_mishap(draft: Draft, tool: Tool, outcome: str) -> Next:
     lines = draft.script.stock("write_unknown")
     draft.add(lines, telling=len(lines))
     transfers.leave_task(draft)
-    return draft.check(Guess(draft.script.stock("check_operator"), Meaning(intent=Intent.OPERATOR)))
+    return draft.check(Guess("check_operator", Meaning(intent=Intent.OPERATOR)))
 
 
 def _too_late(draft: Draft) -> Next:
@@ -249,7 +249,7 @@ def _use_tool(draft: Draft, step: UseTool, replaying: bool, agreed: bool) -> Nex
         _need(draft, name)
     extra = {"visit_type": step.visit_type} if step.visit_type else {}
     if step.tool == "request_appointment":
-        extra["wish"] = draft.site.flows[state.stack[0].flow].title or ""
+        extra["wish"] = draft.for_staff.site.phrases.say(draft.site.flows[state.stack[0].flow].title or "")
     return call_tool(draft, step.tool, step, extra)
 
 

@@ -91,7 +91,7 @@ def _offer_callback(draft: Draft, entries: tuple[str, ...]) -> Next:
     if Intent.CALLBACK not in draft.site.services:
         return draft.ask(draft.script.stock("anything_else"), Expectation("open"))
     wish = Meaning(intent=Intent.CALLBACK, entries=entries)
-    return draft.check(Guess(draft.script.stock("offer_callback"), wish))
+    return draft.check(Guess("offer_callback", wish))
 
 
 def _put_through(draft: Draft, entry: Entry, reason: str | Entry) -> Next:

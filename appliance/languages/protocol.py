@@ -1,6 +1,6 @@
 """What a language provides, and what its grammar may ask about a site."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from typing import Literal, Protocol
@@ -60,11 +60,13 @@ class Listening:
 class Spreadsheets:
     """How a site's tables are written in this language."""
 
-    encoding: str  # of a plain CSV file from Excel
-    # By table (directory, answers, patients, schedules) and then by column: its headings in this language.
+    encoding: str | None = None  # of a plain CSV file from Excel, if it can be told from other encodings
+    # Headings, by table (directory, answers, patients, schedules, timetable) and then by column.
     headings: Mapping[str, Mapping[str, tuple[str, ...]]] = field(default_factory=dict)
     # By column (kind, transfer, hours) and then by a cell's text: the keyword that it stands for.
     keywords: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # A cell of dates, times, weekdays or minutes, in the forms that every site may write.
+    standard: Callable[[str], str] = str
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class Claims:
 
 class Language(Protocol):
     code: str
+    name: str  # as the LLM's instructions call it
     lesson: Lesson
     listening: Listening
     spreadsheets: Spreadsheets
@@ -113,6 +116,9 @@ class Language(Protocol):
 
     def requested_language(self, text: str) -> str | None:
         """The code of the language that these words ask to go on in."""
+
+    def name_of(self, code: str) -> str | None:
+        """What this language calls another."""
 
     def read(self, text: str, expectation: Expectation, now: datetime, site: SiteTerms) -> Meaning:
         """All that rules can make of an utterance, urgency included."""

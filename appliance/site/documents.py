@@ -32,6 +32,7 @@ _SHAPES: dict[str | int, type[BaseModel]] = {
     "<http>": tool_files.HttpTool,
     "<waiting>": flows.Waiting,
     "turn": TurnPolicy,
+    "languages": model.Offer,
     "targets": model.Targets,
     "holidays": model.Holidays,
     "identity": model.Identity,

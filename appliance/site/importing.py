@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from appliance.errors import Problem
+from appliance.languages import STOCK_LANGUAGE
 from appliance.records.database import DatabaseError, open_database
 from appliance.site import editing, rosters, timetable
 from appliance.site.faults import Faults
@@ -37,7 +38,7 @@ class Pending:
 
 
 def prepare(settings: Settings, what: str, path: Path, day_first: bool | None = None) -> Pending:
-    table = read_table(path, COLUMNS[what], Faults())
+    table = read_table(path, COLUMNS[what], Faults(), _language(settings))
     if not (table.rows or table.faults):
         raise Problem(f"{path} has a header and no rows; fill it in.")
     if what in ("patients", "schedules"):
@@ -68,6 +69,12 @@ def export(settings: Settings, what: str) -> bytes:
     if what in SHEETS:
         return as_csv(grid(read_sheet(settings, what)))
     return as_csv(_timetable(timetable.read_profile(settings), what))
+
+
+def _language(settings: Settings) -> str:
+    with suppress(Problem):  # a fault in site.yaml is reported when the site is loaded
+        return timetable.read_profile(settings).language
+    return STOCK_LANGUAGE
 
 
 def _for_profile(settings: Settings, what: str, table: Table, day_first: bool | None) -> bytes:

@@ -20,10 +20,12 @@ DIRECTORY = Columns(
         "overflow": (),
         "fhir": (),
     },
+    "directory",
 )
 ANSWERS = Columns(
     {"topic": ("id", "subject"), "answer": ("text", "reply")},
     {"asked_as": ("keywords", "aliases", "question"), "department": ("dept",)},
+    "answers",
 )
 _PERSON = {"department": False, "person": True, "doctor": True}
 _NUMBER = re.compile(r"(?:ext\.? ?|x)?(\+?[0-9*#]+)(?:[.,]00?)?", re.IGNORECASE)

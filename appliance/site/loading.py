@@ -8,30 +8,25 @@ from pathlib import Path
 import holidays
 
 from appliance import languages
+from appliance.demo import STOCK_FLOWS
 from appliance.dialogue.facts import TOOLS
-from appliance.dialogue.script import CONSTANTS, PLACEHOLDER
+from appliance.dialogue.script import CONSTANTS
 from appliance.errors import Problem
 from appliance.site import listings
 from appliance.site.checks import check_flows
 from appliance.site.documents import Document, Where
 from appliance.site.faults import Faults, suggest
-from appliance.site.flows import Flow, Texts
+from appliance.site.flows import Flow
 from appliance.site.hours import ALWAYS, Calendar
 from appliance.site.model import Profile, Site
+from appliance.site.phone_lengths import with_phone_lengths
 from appliance.site.routes import flows_in_use
 from appliance.site.tables import read_table
 from appliance.site.tool_checks import check_tools
 from appliance.site.tool_files import HttpTool, ToolFile, asked_in
+from appliance.site.translations import check_languages, read_phrases
+from appliance.site.wording import read_versions
 from appliance.sounds.library import Sounds, sound_name
-
-Wording = dict[str, Texts]
-# A site may reword these lines, but a caller in danger must still hear the number.
-_MUST_GIVE = {
-    "emergency": "emergency_number",
-    "emergency_unreachable": "emergency_number",
-    "crisis": "crisis_line",
-    "crisis_unreachable": "crisis_line",
-}
 
 
 def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Path] | None = None) -> Site:
@@ -41,7 +36,11 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
     faults = Faults()
     main = Document(folder / "site.yaml", faults)
     profile = main.read(Profile)
-    documents = {path.stem: Document(path, faults) for path in sorted((folder / "flows").glob("*.yaml"))}
+    codes = _language_codes(profile, language, main) if profile else []
+    sources = [STOCK_FLOWS] * bool(profile and profile.stock_flows) + [folder / "flows"]
+    documents = {
+        path.stem: Document(path, faults) for each in sources for path in sorted(each.glob("*.yaml"))
+    }
     flows = {name: flow for name, document in documents.items() if (flow := document.read(Flow))}
     tools = Document(folder / "tools.yaml", faults)
     tool_files = (tools.read(ToolFile) if tools.path.exists() else None) or {}
@@ -49,22 +48,25 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
     assert profile
 
     paths = {name: folder / f"{name}.csv" for name in ("directory", "answers")} | dict(tables or {})
-    table = read_table(paths["directory"], listings.DIRECTORY, faults)
+    table = read_table(paths["directory"], listings.DIRECTORY, faults, profile.language)
     directory = listings.read_directory(table, profile.hours)
     faults.raise_any()  # or a faulty row would be reported again wherever it is referred to
     answers = {}
     if paths["answers"].exists() or "answers" in (tables or {}):
-        answers = listings.read_answers(read_table(paths["answers"], listings.ANSWERS, faults), directory)
-    code = language or profile.language
+        table = read_table(paths["answers"], listings.ANSWERS, faults, profile.language)
+        answers = listings.read_answers(table, directory)
+    flows = {name: with_phone_lengths(flow, profile.country) for name, flow in flows.items()}
     calendar = Calendar(profile.hours, _holidays(profile, main))
-    wording = _wording(folder, code, faults)
+    versions = read_versions(folder, read_phrases(folder, profile, codes, faults), faults)
     asked = asked_in(flows)
     own = {
         name: t.as_tool(asked, CONSTANTS)
         for name, t in tool_files.items()
         if isinstance(t, HttpTool) and name not in TOOLS
     }
-    site = Site(profile, code, directory, answers, flows, wording, calendar, TOOLS | own, tool_files)
+    site = Site(
+        profile, language or codes[0], directory, answers, flows, versions, calendar, TOOLS | own, tool_files
+    )
     _check_profile(site, main)
     sounds = Sounds(folder)
     for path, fault in sounds.faults().items():
@@ -72,6 +74,7 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
     _check_sound_names(site, sounds.names(), main, tools, documents)
     check_tools(site, tools)
     check_flows(site, documents)
+    check_languages(site, main, tools, documents)
     faults.raise_any()
     return replace(site, flows=flows_in_use(site))
 
@@ -91,25 +94,14 @@ def _check_sound_names(
             check(flows[name], ("steps", index, "tool_call_sound"), getattr(step, "tool_call_sound", None))
 
 
-def _wording(folder: Path, code: str, faults: Faults) -> Wording:
-    languages.load_language(code)
-    stock = Document(Path(languages.__file__).parent / code / "wording.yaml", faults).read(Wording) or {}
-    document = Document(folder / "wording.yaml", faults)
-    own = (document.read(Wording) if document.path.exists() else None) or {}
-    for key, texts in own.items():
-        if key not in stock:
-            cure = suggest(key, stock, "remove it")
-            document.fault((key,), f"{key} is not a line of the shared wording; {cure}")
-            continue
-        allowed = [*CONSTANTS, *(match[0][1:-1] for match in PLACEHOLDER.finditer(" ".join(stock[key])))]
-        used = [match[0][1:-1] for match in PLACEHOLDER.finditer(" ".join(texts))]
-        for name in set(used) - set(allowed):
-            document.fault((key,), f"{{{name}}} has no value in this line; {suggest(name, allowed)}")
-        if key in _MUST_GIVE and _MUST_GIVE[key] not in used:
-            document.fault((key,), f"{key} must give the number; add {{{_MUST_GIVE[key]}}}")
-        if not texts:
-            document.fault((key,), f"{key} is empty; fill it in or remove it")
-    return stock | own
+def _language_codes(profile: Profile, asked: str | None, document: Document) -> list[str]:
+    """The site's own first. One that is asked for is checked as if the site had it."""
+    known = languages.language_codes()
+    named = {("language",): profile.language} | {("languages", code): code for code in profile.languages}
+    for where, code in named.items():
+        if code not in known:
+            document.fault(where, f"there is no language {code}; use one of {', '.join(known)}")
+    return list(dict.fromkeys([*named.values(), *([languages.folder_of(asked).name] if asked else [])]))
 
 
 class _Holidays(Container[date]):

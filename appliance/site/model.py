@@ -1,7 +1,7 @@
 """A hospital as the dialogue sees it. Nothing here reads a file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -12,8 +12,10 @@ from pydantic import BeforeValidator, Field, StringConstraints
 
 from appliance.dialogue.facts import Tool, Visit
 from appliance.dialogue.meaning import Meaning, Named, Vocabulary
-from appliance.site.flows import Converse, Flow, Shape, Text, Texts, Waiting
+from appliance.languages import STOCK_LANGUAGE
+from appliance.site.flows import Converse, Flow, Key, Shape, Text, Texts, Waiting
 from appliance.site.hours import ALWAYS, Calendar, Week, read_week
+from appliance.site.phrases import Phrases
 from appliance.site.tool_files import HttpTool
 
 Number = Annotated[str, StringConstraints(pattern=r"^\+?[0-9][0-9 -]*$")]
@@ -59,11 +61,22 @@ class Transfers(Shape):
     hold_sound: Text = "elevator_1"
 
 
+class Offer(Shape):
+    """How callers come to a language, besides asking for it."""
+
+    key: Key | None = None
+    numbers: Texts = ()  # the dialled numbers that answer in it
+    pronunciations: dict[Text, Text] = Field(default_factory=dict)
+
+
 class Profile(Shape):
     """site.yaml."""
 
     name: Text
-    language: Annotated[str, StringConstraints(pattern=r"^[a-z]{2,3}$")] = "en"
+    language: Text = STOCK_LANGUAGE  # of its files and its staff
+    languages: dict[Text, Annotated[Offer, BeforeValidator(lambda offer: offer or {})]] = Field(
+        default_factory=dict
+    )
     country: Annotated[str, StringConstraints(pattern=r"^[A-Z]{2}$")]
     zone: ZoneInfo
     day_first: bool = False
@@ -71,6 +84,7 @@ class Profile(Shape):
     crisis_line: Number
     numbers: dict[str, Text] = Field(default_factory=dict)
     default_flow: Text | None = None
+    stock_flows: bool = False  # the shipped flows stand in for those that flows/ lacks
     targets: Targets
     hours: dict[str, Annotated[Week, BeforeValidator(read_week)]] = Field(default_factory=dict)
     office_hours: Text = ALWAYS
@@ -108,20 +122,57 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Version:
+    """A site's words in one language."""
+
+    wording: Mapping[str, tuple[str, ...]]
+    phrases: Phrases
+
+
+@dataclass(frozen=True)
 class Site:
+    """In one `language`. Its flows and directory stay as written, so a call keeps its place in any."""
+
     profile: Profile
     language: str
     directory: Mapping[str, Entry]
     answers: Mapping[tuple[str, str], Answer]  # by topic and department
     flows: Mapping[str, Flow]
-    wording: Mapping[str, tuple[str, ...]]
+    versions: Mapping[str, Version]  # the site's own language first
     calendar: Calendar
     tools: Mapping[str, Tool]
     tool_files: Mapping[str, Waiting]  # tools.yaml
 
     @property
     def languages(self) -> tuple[str, ...]:
-        return (self.language,)
+        return tuple(self.versions)
+
+    def speaking(self, language: str) -> "Site":
+        return self if language == self.language else replace(self, language=language)
+
+    def language_for(self, dialled: str) -> str:
+        offers = self.profile.languages.items()
+        return next((code for code, offer in offers if dialled in offer.numbers), self.profile.language)
+
+    @property
+    def language_keys(self) -> dict[str, str]:
+        return {offer.key: code for code, offer in self.profile.languages.items() if offer.key}
+
+    @property
+    def wording(self) -> Mapping[str, tuple[str, ...]]:
+        return self.versions[self.language].wording
+
+    @property
+    def phrases(self) -> Phrases:
+        return self.versions[self.language].phrases
+
+    @property
+    def pronunciations(self) -> Mapping[str, str]:
+        usual = self.profile.pronunciations if self.language == self.profile.language else {}
+        return usual | self.profile.languages.get(self.language, Offer()).pronunciations
+
+    def name_of(self, written: str) -> str:
+        return self.phrases.names((written,))[0]
 
     @property
     def zone(self) -> ZoneInfo:
@@ -148,9 +199,10 @@ class Site:
         topics: dict[str, tuple[str, ...]] = {}
         for answer in self.answers.values():
             topics[answer.topic] = topics.get(answer.topic, ()) + answer.asked_as
+        called = self.phrases.names
         return Vocabulary(
-            tuple(Named(e.id, (e.name, *e.aliases), e.person) for e in self.directory.values()),
-            tuple(Named(topic, names or (topic.replace("_", " "),)) for topic, names in topics.items()),
+            tuple(Named(e.id, called((e.name, *e.aliases)), e.person) for e in self.directory.values()),
+            tuple(Named(topic, called(said or (topic.replace("_", " "),))) for topic, said in topics.items()),
             self.profile.day_first,
         )
 
@@ -170,7 +222,9 @@ class Site:
         keys = [
             (meaning.topic or "", scope) for scope in ((entry.id, entry.department, "") if entry else ("",))
         ]
-        return next((self.answers[key] for key in keys if key in self.answers), None)
+        answer = next((self.answers[key] for key in keys if key in self.answers), None)
+        text = answer and self.phrases.find(answer.text)  # none is better than one in another language
+        return replace(answer, text=text) if answer and text else None
 
     def flow_for(self, dialled: str) -> str | None:
         return self.profile.numbers.get(dialled, self.profile.default_flow)

@@ -24,6 +24,7 @@ PATIENTS = Columns(
         "first_name": ("given name", "forename"),
         "last_name": ("family name", "surname"),
     },
+    "patients",
 )
 SCHEDULES = Columns(
     {"department": ("dept", "clinic"), "start": ("start time", "time", "from")},
@@ -34,6 +35,7 @@ SCHEDULES = Columns(
         "clinician": ("doctor", "provider"),
         "visit_type": ("type", "appointment type"),
     },
+    "schedules",
 )
 MOST_SLOTS = 500_000
 _PHONE = re.compile(r"([+\d ()./-]+?)(?:[.,]0)?(?: ?(?:x|ext\.?) ?\d+)?", re.IGNORECASE)

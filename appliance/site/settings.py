@@ -9,6 +9,7 @@ from typing import Any, Self, get_args
 from pydantic import BaseModel, Field, ValidationError, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
+from appliance.demo import demo_folder
 from appliance.errors import Problem
 from appliance.site.sections.admin import Admin, Records
 from appliance.site.sections.models import Models
@@ -16,7 +17,7 @@ from appliance.site.sections.outbound import Fhir, Outbound
 from appliance.site.sections.telephony import Pbx, Sip, Trunk
 from appliance.turns.policy import TurnPolicy
 
-DEMO_SITE = Path(__file__).parent.parent / "demo"
+DEMO_SITE = demo_folder(None)  # as `site`, it stands for the demo hospital of `demo_language`
 FILE_NAME = "wardphone.toml"
 PREFIX = "WARDPHONE_"
 
@@ -35,6 +36,7 @@ class Settings(BaseSettings):
     )
 
     demo: bool = False
+    demo_language: str | None = None
     state_dir: Path
     cache_dir: Path = Field(default_factory=lambda: _home("XDG_CACHE_HOME", ".cache"))
     key_file: Path = Field(default_factory=lambda: _home("XDG_CONFIG_HOME", ".config") / "database.key")
@@ -54,7 +56,9 @@ class Settings(BaseSettings):
     def site_folder(self) -> Path:
         """The demo's files ship with the program, so the panel edits a copy in the state folder."""
         copy = self.state_dir / "site"
-        return copy if self.site == DEMO_SITE and copy.is_dir() else self.site
+        if self.site != DEMO_SITE:
+            return self.site
+        return copy if copy.is_dir() else demo_folder(self.demo_language)
 
     @model_validator(mode="after")
     def _state_dir_is_a_folder(self) -> Self:
@@ -87,6 +91,9 @@ def load_settings(
     path = config or state / FILE_NAME
     values = _merge(_read(path) if config or path.exists() else {}, environment, options, {"demo": demo})
     state = state_dir or Path(values.get("state_dir", state))
+    language = str(values.pop("demo_language", ""))
+    if demo and language and demo_folder(language) != DEMO_SITE:
+        values["demo_language"], state = language, state / language  # so that two demos' patients never mix
     values = {"site": DEMO_SITE if demo else state / "site"} | values | {"state_dir": state}
     try:
         return Settings(**values)

@@ -10,13 +10,14 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
-from functools import cached_property
 from itertools import islice
 from pathlib import Path, PosixPath
 from typing import Any, Self
 from xml.etree.ElementTree import ParseError
 
 from appliance.errors import Problem
+from appliance.languages import STOCK_LANGUAGE, load_language
+from appliance.site.columns import Columns as Columns
 from appliance.site.faults import Faults
 
 MOST_BYTES = 50_000_000
@@ -64,26 +65,6 @@ class InMemory(PosixPath):
 
 
 @dataclass(frozen=True)
-class Columns:
-    """Each column's name, with the other headings that it goes by."""
-
-    required: Mapping[str, Sequence[str]]
-    optional: Mapping[str, Sequence[str]]
-
-    def named(self, heading: str) -> str | None:
-        return self._by_heading.get(_squeeze(heading))
-
-    @cached_property
-    def _by_heading(self) -> dict[str, str]:
-        columns = {**self.required, **self.optional}
-        return {_squeeze(heading): name for name, others in columns.items() for heading in (name, *others)}
-
-    def missing_from(self, cells: list[str]) -> list[str]:
-        found = set(map(self.named, cells))
-        return [name for name in self.required if name not in found]
-
-
-@dataclass(frozen=True)
 class Row:
     line: int
     cells: Mapping[str, str]
@@ -105,7 +86,7 @@ class Table:
         self.faults.add(self.path, row.line, message)
 
 
-def read_table(path: Path, columns: Columns, faults: Faults) -> Table:
+def read_table(path: Path, columns: Columns, faults: Faults, language: str = STOCK_LANGUAGE) -> Table:
     """Raises Problem if the file cannot be read at all. Faults in single rows are collected."""
     try:
         with path.open("rb") as file:
@@ -114,8 +95,9 @@ def read_table(path: Path, columns: Columns, faults: Faults) -> Table:
             raise Problem(f"{path} is over {MOST_BYTES // 10**6} MB; split it into smaller files.")
         if path.suffix.lower() in (".xls", ".ods", ".numbers"):
             raise Problem(f"{path} is in a format that cannot be read; save it as XLSX or CSV UTF-8.")
-        is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
-        return _table(path, (_workbook if is_workbook else _csv)(path, content, columns), columns, faults)
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            return _table(path, _workbook(path, content, columns), columns, faults)
+        return _table(path, _csv(path, _decoded(content, language), columns), columns, faults)
     except OSError as error:
         raise Problem(f"{path}: {error.strerror or 'not a workbook'}; name a CSV or XLSX file.") from None
     except UnicodeDecodeError:
@@ -154,9 +136,8 @@ def _table(path: Path, lines: Iterator[Cells], columns: Columns, faults: Faults)
             raise Problem(f"{path} has over {MOST_ROWS:,} rows; split it into smaller files.")
         if not any(cells) or cells == header:
             continue
-        row = Row(
-            line, {name: cell for name, cell in zip(names, cells, strict=False) if name}, _trimmed(cells)
-        )
+        named = {name: columns.standard(name, cell) for name, cell in zip(names, cells, strict=False) if name}
+        row = Row(line, named, _trimmed(cells))
         broken = [name for name, cell in row.cells.items() if _SPREADSHEET_ERROR.fullmatch(cell)]
         empty = [name for name in columns.required if not row[name]]
         if any(cells[len(header) :]):
@@ -170,9 +151,15 @@ def _table(path: Path, lines: Iterator[Cells], columns: Columns, faults: Faults)
     return table
 
 
-def _csv(path: Path, content: bytes, columns: Columns) -> Iterator[Cells]:
-    text = content.decode("utf-8-sig")
+def _decoded(content: bytes, language: str) -> str:
+    """In the site's language, Excel may save plain CSV in that language's own encoding."""
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode(load_language(language).spreadsheets.encoding or "utf-8")
 
+
+def _csv(path: Path, text: str, columns: Columns) -> Iterator[Cells]:
     def split(separator: str, strict: bool) -> Iterator[Cells]:
         reader = csv.reader(
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
@@ -244,7 +231,3 @@ def _text(cell: str) -> str:
         return text[1:]
     # ="0142" is how some programs keep a spreadsheet from dropping zeros.
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
-
-
-def _squeeze(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())

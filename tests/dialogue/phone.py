@@ -10,6 +10,7 @@ from appliance.dialogue.moves import Heard
 from appliance.records.database import open_database
 from appliance.site.settings import DEMO_SITE, load_settings
 from appliance.tools.systems import Systems
+from models.llm import Answer
 
 MONDAY = datetime(2027, 1, 4, 10)
 MARIA = ("September 15 1965", "Maria Garcia", "0142")
@@ -26,6 +27,10 @@ def edit(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new, 1))
+
+
+async def without_llm(_question):
+    return Answer({})
 
 
 class InlineStore:
@@ -47,7 +52,7 @@ class Hospital:
         self.database.execute("PRAGMA synchronous = OFF")
         self.now = MONDAY
         self.systems = Systems(self.settings, InlineStore(self.database))
-        self.reception = Reception(self.systems, None, clock=lambda: self.now)
+        self.reception = Reception(self.systems, without_llm, clock=lambda: self.now)
         self.run = asyncio.new_event_loop().run_until_complete
         self.run(self.reception.prepare())
         self.database.execute("CREATE TEMP TABLE seeded AS SELECT * FROM appointments")

@@ -54,3 +54,12 @@ def test_a_relative_half_a_name_or_a_list_of_guesses_does_not(heard, on_record):
 )
 def test_keyed_dates(keys, day_first, born):
     assert english.keyed_date(keys, day_first, date(2027, 1, 4)) == born
+
+
+def test_names_in_another_script_match_only_themselves():
+    match = load_language("en").names_match
+    assert (match("김영희", "김영희"), match("김철수", "김영희"), match("Иван Петров", "Анна Орлова")) == (
+        True,
+        False,
+        False,
+    )

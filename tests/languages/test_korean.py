@@ -115,7 +115,7 @@ def test_headings_name_real_columns_and_each_only_one():
         "patients": rosters.PATIENTS,
         "schedules": rosters.SCHEDULES,
     }
-    for table, columns in KOREAN.spreadsheets.headings.items():
+    for table, columns in ((name, KOREAN.spreadsheets.headings[name]) for name in tables):
         assert {*tables[table].required} <= {*columns} <= {*tables[table].required, *tables[table].optional}
         headings = [heading.encode("cp949") for names in columns.values() for heading in names]
         assert len(headings) == len(set(headings))

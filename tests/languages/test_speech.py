@@ -70,3 +70,12 @@ def test_formats():
 def test_an_unknown_language_names_those_there_are(code):
     with pytest.raises(Problem, match="use one of: en"):
         load_language(code)
+
+
+def test_a_minus_sign_is_said_and_a_hyphen_is_not():
+    speak = load_language("en").speak
+    assert [speak(text, {}) for text in ("It is -3.", "-$2", "3-4 days")] == [
+        "It is minus three.",
+        "minus two dollars",
+        "three to four days",
+    ]

@@ -7,7 +7,6 @@ steps:
     for_someone_else: What is the patient's name?
   - name: number
     ask: callback_number
-    length: 10
     suggest: caller_id
     say: What number should we call?
     again: What is your phone number, with the area code?

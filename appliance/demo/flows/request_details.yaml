@@ -8,7 +8,6 @@ steps:
     again: What is your first and last name?
     for_someone_else: What is the patient's full name?
   - ask: callback_number
-    length: 10
     suggest: caller_id
     say: What number should our staff call?
     again: What is your phone number, with the area code?

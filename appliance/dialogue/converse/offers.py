@@ -6,6 +6,7 @@ from typing import Any
 from appliance.dialogue.converse.memory import Conversation
 from appliance.dialogue.facts import ASKABLE
 from appliance.dialogue.moves import Thought
+from appliance.languages import load_language
 from appliance.site.flows import Converse
 from appliance.site.model import Site
 
@@ -15,7 +16,7 @@ MOST_NAMED = 30  # departments
 
 _ROLE = """\
 You are the telephone receptionist of {hospital}. Your words are spoken aloud, so answer in one or two \
-short, plain sentences, in the caller's language. Ask for one missing thing at a time.
+short, plain sentences, in {language}. Ask for one missing thing at a time.
 State only what a tool or these instructions told you. Never give medical advice. Never say that something \
 is booked, moved or cancelled: the tools read it back and tell the caller themselves.
 If a condition could mean two things, ask which. If no opening meets every condition, ask which could \
@@ -60,8 +61,13 @@ BUILT_IN: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def briefing_for(site: Site, step: Converse) -> Thought:
-    departments = [entry.name for entry in site.directory.values() if not entry.person][:MOST_NAMED]
-    role = _ROLE.format(hospital=site.profile.name, departments=", ".join(departments))
+    departments = [site.name_of(entry.name) for entry in site.directory.values() if not entry.person][
+        :MOST_NAMED
+    ]
+    language = load_language(site.language).name
+    role = _ROLE.format(
+        hospital=site.name_of(site.profile.name), language=language, departments=", ".join(departments)
+    )
     tools = tuple(_schema(site, name) for name in (*step.tools, HAND_OVER, FINISH))
     return Thought("\n".join((role, *step.converse)), tools, sound=step.tool_call_sound)
 

@@ -9,6 +9,7 @@ from appliance.languages import language_codes, load_language
 from appliance.languages.protocol import Language, SiteTerms
 from appliance.turns.evidence import Completeness, Cue
 
+_SURE = (Intent.EMERGENCY, Intent.SELF_HARM)
 _HINTED_NAMES = 20  # each costs the recogniser time on every turn of the step
 
 
@@ -32,11 +33,22 @@ class Understander:
         """By rules alone. Unless the result is `settled`, ask the LLM and `weigh` its answer."""
         meaning = self.language.read(text, expectation, now, self._site)
         is_name = expectation.kind == "name" and meaning.name and len(text.split()) == 1 and meaning.settled
-        if meaning.intent in URGENT or is_name:
-            return meaning
         codes = (language.requested_language(text) for language in self._languages)
-        code = next(filter(None, codes), None)
+        code = None if is_name else next(filter(None, codes), None)
+        if meaning.intent not in _SURE and (code or not meaning.settled):
+            meaning = self._urgent_in_another(text, now, asked=bool(code)) or meaning
+        if meaning.intent in URGENT:
+            return replace(meaning, language=code) if code else meaning
         return self._switching(meaning, code) if code else meaning
+
+    def _urgent_in_another(self, text: str, now: datetime, asked: bool) -> Meaning | None:
+        """People in a crisis fall back on their own language. Doubt counts only if they have asked for it."""
+        for language in self._languages[1:]:
+            nothing = NameIndex(language, ())
+            found = language.read(text, Expectation("open"), now, SiteTerms(nothing, nothing, False))
+            if found.intent in (URGENT if asked else _SURE):
+                return replace(found, language=language.code, settled=True)
+        return None
 
     def _switching(self, meaning: Meaning, code: str) -> Meaning:
         """The intent is what to do where there is no switch to make: find an interpreter, or carry on."""

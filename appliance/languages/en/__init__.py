@@ -23,11 +23,13 @@ from appliance.languages.protocol import Language, Spreadsheets
 
 class English:
     code = "en"
+    name = "English"
     lesson = lesson.LESSON
     listening = listening.LISTENING
-    spreadsheets = Spreadsheets("cp1252")
+    spreadsheets = Spreadsheets()  # any bytes pass for Windows-1252, so it would hide a wrong encoding
     mask = staticmethod(masking.mask)
     requested_language = staticmethod(switching.requested_language)
+    name_of = staticmethod(switching.name_of)
     speak = staticmethod(speech.speak)
     clauses = staticmethod(speech.clauses)
     names_match = staticmethod(sounds.names_match)

@@ -15,7 +15,7 @@ TITLES = frozenset(
 _SPELLINGS = [
     (re.compile(pattern), sound)
     for pattern, sound in (
-        (r"[^a-z0-9]", ""),
+        (r"[\W_]", ""),  # letters of other scripts stay, or all such names would be one
         (r"^mac", "mc"),
         (r"^(?:kn|gn|pn)", "n"),
         (r"^wr", "r"),

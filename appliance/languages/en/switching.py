@@ -33,6 +33,10 @@ _NOT_A_SWITCH = re.compile(
 )
 
 
+def name_of(code: str) -> str | None:
+    return next((name.title() for name in _CODES if _CODES[name] == code), None)
+
+
 def requested_language(text: str) -> str | None:
     if not re.search(_NAME, text.lower()):
         return None

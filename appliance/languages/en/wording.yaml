@@ -25,6 +25,10 @@ read_back_again: Let me read that back in full.
 recorded: This call is recorded.
 several_entries: Several entries fit that name.
 
+# Said in this language, to a caller who is hearing another or has just left it.
+language_offer: For English, press {key}.
+language_chosen: I'll go on in English.
+
 # Safety
 emergency:
   - This may be an emergency.
@@ -95,6 +99,7 @@ briefing_failed_check: Their details didn't pass the identity check.
 briefing_task: "The task was: {title}."
 briefing_words: "In their words: {words}"
 briefing_asked_for: They asked for {target}.
+briefing_language: They are speaking {language}.
 briefing_wants_person: They asked for a person.
 briefing_interpreter: They need an interpreter or a relay service.
 briefing_clinical: They have a medical question.

@@ -8,6 +8,7 @@ from typing import Literal
 from appliance.dialogue.meaning import Expectation
 from appliance.languages.ko import (
     birth_dates,
+    claims,
     directory,
     hangul,
     lesson,
@@ -26,6 +27,7 @@ _PHONE = re.compile(r"(02|0\d\d|)(\d{3,4})(\d{4})")
 
 class Korean:
     code = "ko"
+    name = "Korean"
     lesson = lesson.LESSON
     listening = Listening(
         short_words=("아니요", "그만", "잠깐", "음", "어"),
@@ -43,6 +45,8 @@ class Korean:
     keyed_date = staticmethod(birth_dates.keyed_date)
     mask = staticmethod(masking.mask)
     requested_language = staticmethod(switching.requested_language)
+    name_of = staticmethod(switching.name_of)
+    claims = staticmethod(claims.claims)
     read = staticmethod(reading.read)
     terms = staticmethod(directory.terms)
 

@@ -13,7 +13,7 @@ _TITLE = re.compile(
     "(?:(?:교수|선생|원장|과장|박사|전문의|의사|간호사|약사|실장|팀장)님?|쌤|샘(?=[이은한께]|$))+"
 )
 # Each department's other names, which a site need not list.
-_SAME = {
+SAME = {
     other: names.split()[0]
     for names in (
         "소아청소년과 소아과",
@@ -35,8 +35,8 @@ _SAME = {
     for other in names.split()
 }
 # Each is a sound or a syllable from another, so one that the site lacks must not be taken as misheard.
-_SPECIALTIES = {
-    *_SAME,
+SPECIALTIES = {
+    *SAME,
     *("내과", "외과", "안과", "치과", "피부과", "신경과", "신경외과", "정형외과", "성형외과", "신장내과"),
     *("구강외과", "소아외과", "소아치과"),
 }
@@ -76,15 +76,13 @@ class Found:
 def terms(name: str, person: bool) -> list[str]:
     words = [Utterance(word).text for word in composed(name).split()]
     if person:
-        words = [
-            word for word in (_TITLE.sub("", word) for word in words if word not in _SPECIALTIES) if word
-        ]
+        words = [word for word in (_TITLE.sub("", word) for word in words if word not in SPECIALTIES) if word]
         parts = re.fullmatch(f"({SURNAME})([가-힣]{{1,3}})", "".join(words))
         return [parts[1], parts[2]] if parts else words
     joined = Utterance(name).text
-    if joined in _SAME or min(map(len, words), default=0) < 2:
-        return [_SAME.get(joined, joined)] if joined else []
-    return [_SAME.get(word, word) for word in words]
+    if joined in SAME or min(map(len, words), default=0) < 2:
+        return [SAME.get(joined, joined)] if joined else []
+    return [SAME.get(word, word) for word in words]
 
 
 def find_entries(utterance: Utterance, directory: Index, sought: bool) -> list[Found]:
@@ -146,12 +144,12 @@ def _find(index: Index, words: list[str], spans: list[tuple[int, int]]) -> list[
 
 
 def _term(word: str, directory: Index, sought: bool) -> str:
-    term = _SAME.get(word, word)
+    term = SAME.get(word, word)
     if directory.has(term):
         return term
-    if sought and word[1:] and directory.has(short := _SAME.get(f"{word}과", f"{word}과")):
+    if sought and word[1:] and directory.has(short := SAME.get(f"{word}과", f"{word}과")):
         return short  # "피부요"
-    if word in _SPECIALTIES:
+    if word in SPECIALTIES:
         return "내과" if word.endswith("내과") and directory.has("내과") else ""
     return "" if _TITLE.fullmatch(word) or not unexplained(word) else word
 
@@ -163,7 +161,7 @@ def _words(utterance: Utterance, index: Index) -> list[tuple[int, int]]:
         free = text[at : at + _LONGEST].partition("_")[0]
         title = _TITLE.match(free)
         known = (
-            size for size in range(len(free), 1, -1) if free[:size] in _SPECIALTIES or index.has(free[:size])
+            size for size in range(len(free), 1, -1) if free[:size] in SPECIALTIES or index.has(free[:size])
         )
         size = max(next(known, 0), title.end() if title else 0)
         if size or not free:

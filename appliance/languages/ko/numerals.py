@@ -1,6 +1,7 @@
 """Sino-Korean and native numbers, from words to digits and back."""
 
 import re
+from decimal import Decimal
 
 SINO = "영일이삼사오육칠팔구"
 _POWERS = {"천": 1000, "백": 100, "십": 10}
@@ -22,6 +23,9 @@ _ONE, _MANY = "[일이삼사오육칠팔구]", "[이삼사오육칠팔구]"
 _BELOW_100 = rf"(?:(?:{_MANY} ?)?십(?: ?{_ONE})?|{_ONE})"
 _LARGE = rf"(?:{_MANY}?천(?: ?{_MANY}?백)?|{_MANY}?백)(?: ?{_BELOW_100})?"
 _NATIVE = rf"(?:열 ?[한두]|열|{'|'.join(_NATIVE_ONES[1:])})"
+NATIVE_COUNT = "(?:(?:{tens}) ?(?:{ones})?|{ones}|스무)".format(
+    tens="|".join(_NATIVE_TENS[1:]), ones="|".join(_NATIVE_ONES[1:])
+)
 _START = "(?<![가-힣0-9])"
 _NOT_IN_A_WORD = "(?!(?<=[요내생당매휴평])일)"
 _ENDING = (
@@ -111,6 +115,19 @@ def _value(words: str) -> str:
         return digits_of(words)
     terms = re.findall(f"({_ONE}?)([천백십]?)", words)
     return str(sum(int(_DIGITS.get(one, 1)) * _POWERS.get(power, 1) for one, power in terms if one or power))
+
+
+def amount(written: str) -> Decimal:
+    """A whole number in either system of words, or in digits and words: 스물두, 삼만 오천, 3만 5,000."""
+    text = re.sub("[ ,]", "", written).replace("스무", "스물")
+    if count := re.fullmatch(f"({'|'.join(_NATIVE_TENS)})({'|'.join(_NATIVE_ONES)})", text):
+        return Decimal(10 * _NATIVE_TENS.index(count[1]) + _NATIVE_ONES.index(count[2]))
+    for name, size in ({"억": 10**8, "만": 10**4} | _POWERS).items():
+        if name in text:
+            times, _, rest = text.partition(name)
+            return (amount(times) if times else 1) * size + amount(rest)
+    digits = "".join(_DIGITS.get(letter, letter) for letter in text)
+    return Decimal(".".join(digits.split(".")[:2]))
 
 
 def one_by_one(digits: str) -> str:

@@ -21,12 +21,14 @@ _OPEN = {f"{first}({second})": pair for pair in _PAIRS for first, second in (pai
 }
 _WRITTEN_OPEN = re.compile("|".join(map(re.escape, _OPEN)))
 _FIXED = {form: pair for pair in _PAIRS[:-1] for form in pair}
+_TO_A_PERSON = re.compile(r"(교수|선생|원장|과장)님?\(으\)로(?= 연결)")  # 로 is for places
 MARK = "\x00"  # set after a word whose pronunciation was replaced
 _AFTER_MARK = re.compile(f"{MARK}(?:({'|'.join(sorted(_FIXED, key=len, reverse=True))})(?![가-힣]))?")
 
 
 def resolve(text: str, said: Callable[[str], str]) -> str:
     """Chooses each particle written both ways, as in 은(는), by how the words before it are `said`."""
+    text = _TO_A_PERSON.sub(r"\1님께", text)
     while match := _WRITTEN_OPEN.search(text):
         before = text[: match.start()]
         text = before + _choose(_OPEN[match[0]], said(before[-40:])) + text[match.end() :]

@@ -12,6 +12,7 @@ from appliance.languages.ko.directory import find_entries, take_entry, take_topi
 from appliance.languages.ko.masking import mask
 from appliance.languages.ko.names import take_people
 from appliance.languages.ko.requests import guess_intent, take_disputes, take_intents
+from appliance.languages.ko.switching import requested_language
 from appliance.languages.ko.urgency import is_unexplained_account, read_urgency
 from appliance.languages.ko.utterance import Utterance, phrases
 from appliance.languages.ko.when import read_when
@@ -66,7 +67,7 @@ def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) ->
     meaning = _with_intent(utterance, expectation, meaning, intents)
     if meaning.intent is Intent.REACH and misheard:
         meaning = replace(meaning, confident=False)  # a transfer has no read-back
-    ordinary = _is_ordinary(utterance, meaning, intents)
+    ordinary = _is_ordinary(utterance, meaning, intents, asked=kind != "open")
     urgency = read_urgency(utterance, ordinary)
     meaning = with_urgency(meaning, urgency)
     cue = floor.cue(utterance, meaning)  # before the weakest doubt, which a television could raise
@@ -83,11 +84,11 @@ def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) ->
     )
 
 
-def _is_ordinary(utterance: Utterance, meaning: Meaning, intents: list[Intent]) -> bool:
+def _is_ordinary(utterance: Utterance, meaning: Meaning, intents: list[Intent], asked: bool) -> bool:
     """Whether the turn has a plain purpose, which accounts for any talk of bodies and illness in it."""
     books = meaning.intent is Intent.BOOK and meaning.confident and "예약" in utterance.text
-    asks = meaning.topic or books or not _VAGUE.issuperset(intents)
-    return bool(asks or (gives_value(meaning) and unexplained(utterance.rest) <= _SPARE))
+    asks = meaning.topic or books or not _VAGUE.issuperset(intents) or requested_language(utterance.written)
+    return bool(asks or (gives_value(meaning) and unexplained(utterance.rest) <= _SPARE * asked))
 
 
 def _read_places(

@@ -103,6 +103,7 @@ _RULES: list[tuple[str, _Rewrite]] = [
         lambda m: one_by_one(m[0]).replace(" ", ""),
     ),
     (r"((?:내선|뒷자리|끝자리|번호)[은는이가]? ?(?:번호 )?)(\d{3,})", lambda m: m[1] + one_by_one(m[2])),
+    (r"(?<![^\s(])[-\u2212](?=\d)", "마이너스 "),
     (r"(?<![A-Za-z])B(\d)(?: ?층|F)", r"지하 \1층"),
     (rf"(?i)(?<=\d) ?({'|'.join(_UNITS)})(?![a-z])", lambda m: " " + _UNITS[m[1].lower()]),
     (r"(?<!\d)0?(6|10) ?월", lambda m: "유월" if m[1] == "6" else "시월"),

@@ -1,11 +1,40 @@
 """How a Korean hospital heads and fills its tables."""
 
+import re
+
+from appliance.languages.ko.days import WEEKDAYS
 from appliance.languages.protocol import Spreadsheets
 
 _DEPARTMENT = ("진료과", "부서", "진료과목", "과", "소속")
+_DAYS = dict(zip(WEEKDAYS, ("mon", "tue", "wed", "thu", "fri", "sat", "sun"), strict=True))
+_DAY_SETS = {"평일": "mon-fri", "주중": "mon-fri", "주말": "sat-sun", "매일": "mon-sun"}
+_CLOCK = re.compile(
+    r"(?:(오[전후]) ?)?(?<![\d:])(\d\d?)(?::(\d\d)(?::00)?|시(?!간)(?: ?(\d\d?)분| ?(반))?)(?![\d:])"
+)
+
+
+def _clock(match: re.Match[str]) -> str:
+    hour, minute = match[2], 30 if match[5] else int(match[3] or match[4] or 0)
+    half = {"오전": " AM", "오후": " PM"}.get(match[1], "")
+    return f"{hour}:{minute:02}{'' if half == ' PM' and int(hour) > 12 else half}"
+
+
+def standard(cell: str) -> str:
+    """A lunar date keeps its 음력, so that it is refused and not taken for a solar one."""
+    if cell.isascii():
+        return cell
+    if re.fullmatch(rf"(?:[{WEEKDAYS}](?:요일)?[ ,~/·-]*)+", cell):
+        days = re.findall(rf"([{WEEKDAYS}])(?:요일)? ?([~-]?)", cell)
+        return "".join(_DAYS[day] + ("-" if to else ",") for day, to in days).rstrip(",")
+    cell = re.sub(r"(?<!\d)(\d{4}) ?년 ?(\d\d?) ?월 ?(\d\d?) ?일생?", r"\1-\2-\3", cell)
+    cell = re.sub(rf" ?\([{WEEKDAYS}](?:요일)?\)| [{WEEKDAYS}]요일", "", cell)
+    cell = re.sub(r"^(\d+) ?분$", r"\1", _CLOCK.sub(_clock, cell))
+    return (_DAY_SETS | dict.fromkeys(("휴무", "휴진"), "closed")).get(cell, cell)
+
 
 SPREADSHEETS = Spreadsheets(
     encoding="cp949",
+    standard=standard,
     headings={
         "directory": {
             "name": ("이름", "명칭", "성명", "부서명"),
@@ -48,6 +77,14 @@ SPREADSHEETS = Spreadsheets(
             "minutes": ("분", "간격", "진료 간격", "소요 시간"),
             "clinician": ("의사", "담당의", "진료의", "의료진", "담당 의사", "의사명"),
             "visit_type": ("진료 유형", "진료 구분", "구분"),
+        },
+        "timetable": {
+            "name": ("이름", "구분"),
+            "days": ("요일",),
+            "hours": ("시간", "운영시간", "진료시간"),
+            "opens": ("시작", "시작 시간"),
+            "closes": ("종료", "종료 시간"),
+            "date": ("날짜", "일자", "휴진일", "휴일"),
         },
     },
     keywords={

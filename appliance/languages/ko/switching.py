@@ -30,6 +30,10 @@ _NOT_A_SWITCH = phrases("통역|번역|진단서|서류|증명서|소견서|이�
 _REFUSED = phrases("(?:하|해)?지(?:마|말)|하?면안[돼되]요$")
 
 
+def name_of(code: str) -> str | None:
+    return next((name for name in _CODES if _CODES[name] == code), None)
+
+
 def requested_language(text: str) -> str | None:
     if text.isascii():
         return None

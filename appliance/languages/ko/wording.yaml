@@ -25,6 +25,10 @@ read_back_again: 다시 한번 끝까지 읽어 드리겠습니다.
 recorded: 이 통화는 녹음됩니다.
 several_entries: 그 이름으로 찾은 곳이 여럿입니다.
 
+# Said in this language, to a caller who is hearing another or has just left it.
+language_offer: 한국어 안내는 {key}번을 눌러 주세요.
+language_chosen: 한국어로 안내해 드리겠습니다.
+
 # Safety
 emergency:
   - 응급 상황일 수 있습니다.
@@ -95,6 +99,7 @@ briefing_failed_check: 말씀하신 정보로는 본인 확인이 되지 않았�
 briefing_task: 용건은 {title}입니다.
 briefing_words: "이렇게 말씀하셨습니다. {words}"
 briefing_asked_for: "{target}을(를) 찾으셨습니다."
+briefing_language: "{language}(으)로 통화하시는 분입니다."
 briefing_wants_person: 직원과 통화를 원하십니다.
 briefing_interpreter: 통역이나 중계 서비스가 필요하십니다.
 briefing_clinical: 의료 상담을 원하십니다.
@@ -118,6 +123,23 @@ write_unknown:
   - 직원이 확인한 뒤 연락드리겠습니다.
 too_late: [예약 시간이 임박해 제가 바꿔 드릴 수 없습니다., 직원에게 연결해 드리겠습니다.]
 
+# What the LLM proposes in a converse step, read from its data
+proposal_opening: 내용을 확인하겠습니다.
+proposal_book: ["{patient} 님, {slot.who} 진료입니다.", "{slot.day} {slot.time}입니다."]
+proposal_reschedule:
+  - "{patient} 님의 {appointment.day} {appointment.time} 예약을 옮깁니다."
+  - 새 예약은 {slot.day} {slot.time}, {slot.who} 진료입니다.
+proposal_cancel: ["{patient} 님의 {appointment.who} 진료를 취소합니다.", "{appointment.day} {appointment.time} 예약입니다."]
+proposal_price: 비용은 {price}입니다.
+proposal_total: 비용은 모두 {price}입니다.
+proposal_question: 이대로 진행할까요?
+proposal_booked: "{patient} 님, {slot.day} {slot.time}(으)로 예약되었습니다."
+proposal_rescheduled: "{patient} 님, {slot.day} {slot.time}(으)로 변경되었습니다."
+proposal_cancelled: "{appointment.day} 예약이 취소되었습니다."
+proposal_taken: 죄송합니다, {slot.time}은(는) 방금 마감되어 {patient} 님 예약은 되지 않았습니다.
+proposal_gone: 그 예약은 방금 변경되어 그대로 두었습니다.
+proposal_rest_dropped: 나머지는 예약하지 않았습니다.
+
 # The keypad. A Korean date starts with the year, whatever the site's order.
 menu_item: "{title}은(는) {key}번을 눌러 주세요."
 keys_entry: "{target}은(는) {key}번을 눌러 주세요."
@@ -139,5 +161,6 @@ visit_in_list: "{visit}."
 days_between: "{first}부터 {last}까지"
 days_from: "{first} 이후"
 hours_between: "{days} {start}부터 {end} 사이"
+price: "{amount}원"
 word_yes: 예
 word_no: 아니요
