@@ -64,7 +64,7 @@ def row(calls, trials):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("calls", type=int, nargs="*", default=[1, 2, 4, 8])
-    parser.add_argument("--seconds", type=float, default=42, help="in which calls are begun, for each row")
+    parser.add_argument("--seconds", type=float, default=40, help="in which calls are begun, for each row")
     arguments, settings = parser.parse_args(), load_settings()
     scenarios = mix(caller_voice(settings))
     with TemporaryDirectory() as folder:

@@ -22,7 +22,9 @@ def run(
     from appliance.site.settings import load_settings
     from appliance.site.tables import as_csv
 
-    folder = load_settings(config, state_dir=state_dir, demo=demo, site=site).site_folder
+    folder = load_settings(
+        config, state_dir=state_dir, demo=demo, site=site, demo_language=language
+    ).site_folder
     hospital = load_site(folder, language)
     fixed = Script(hospital, load_language(hospital.language)).fixed_lines()
     lines = {code_of(line.spoken): line for line in fixed}

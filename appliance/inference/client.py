@@ -51,7 +51,7 @@ class InferenceClient:
             self._silence = 0.0
             if isinstance(message, Result):
                 self._deliver(message)
-            elif isinstance(message, Pulse) and not self._writer:
+            elif isinstance(message, Pulse) and not (watch or self._writer):
                 self._writer, watch = writer, asyncio.create_task(self._watch(Vitals(message.pid)))
                 self.connected.set()
         if watch:

@@ -16,7 +16,7 @@ from models.audio import Audio
 from models.catalogue import DEFAULT_LANGUAGE, Role
 from models.device import require_cuda_for_llama, require_cuda_for_whisper
 from models.espeak import Espeak
-from models.llm import Answer, Classifier, Llm, Question
+from models.llm import Answer, Classifier, Llm, Prompt, Question
 from models.store import ModelStore
 from models.stt import Bias, Whisper
 from models.tts import Synthesiser, Voice
@@ -77,10 +77,7 @@ class Llms:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._languages = {
-            prompts(language)[0]: language for language in map(load_language, language_codes())
-        }
-        self._by_language: dict[str, Classifier | None] = {}
+        self._by_prompt: dict[Prompt, Classifier | None] = {}
         self._by_folder: dict[Path, Classifier] = {}
 
     def prepare(self, language: Language, progress: Progress | None = None) -> None:
@@ -91,13 +88,13 @@ class Llms:
                 folder, settings.cache_dir / "prefixes", THREADS, settings.models.device
             )
             llm.prepare(prompts(language), progress or _warn_once())
-        self._by_language[language.code] = llm
+        self._by_prompt |= dict.fromkeys(prompts(language), llm)
 
     def answer(self, question: Question, aborted: Callable[[], bool] = bool) -> Answer | None:
-        language = self._languages[question.prompt]
-        if language.code not in self._by_language:
-            self.prepare(language)
-        llm = self._by_language[language.code]
+        if question.prompt not in self._by_prompt:
+            languages = map(load_language, language_codes())
+            self.prepare(next(language for language in languages if question.prompt in prompts(language)))
+        llm = self._by_prompt[question.prompt]
         return llm.answer(question, aborted) if llm else Answer({})
 
 

@@ -1,11 +1,15 @@
 """Tells stuck threads from those that are busy, or waiting for a processor, by asking the kernel."""
 
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 State = Literal["still", "running", "starved"]
+
+_USER, _SYSTEM = 10, 11  # utime and stime, among the fields after the state
+_TICKS = os.sysconf("SC_CLK_TCK")
 
 
 class Vitals:
@@ -21,10 +25,11 @@ class Vitals:
         with suppress(OSError):  # the process may have ended
             for thread in self._folder.iterdir():
                 with suppress(OSError):
-                    name, _, fields = (thread / "stat").read_text().partition("(")[2].rpartition(") ")
+                    name, _, rest = (thread / "stat").read_text().partition("(")[2].rpartition(") ")
                     if self._name in (None, name):
-                        ran[thread.name] = int((thread / "schedstat").read_text().split()[0]) / 1e9
-                        ready += [thread.name] if fields.startswith("R") else []
+                        state, *fields = rest.split()
+                        ran[thread.name] = (int(fields[_USER]) + int(fields[_SYSTEM])) / _TICKS
+                        ready += [thread.name] if state == "R" else []
         elapsed, self._looked, self._ran = now - self._looked, now, ran
         if any(ran[thread] - before.get(thread, 0) < elapsed / 2 for thread in ready):
             return "starved"

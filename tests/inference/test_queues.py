@@ -1,12 +1,15 @@
 """The queues on both sides of the link, with fake models and a fake peer."""
 
 import asyncio
+import hashlib
 import os
 import queue
 import random
 import socket
 import threading
+import time
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 
@@ -162,3 +165,29 @@ def test_a_worker_batches_what_waits_by_priority_and_one_bad_job_spoils_no_other
     answers = {result.id: result.failure or result.value for result in (results.get() for _ in range(5))}
     assert answers == {0: 10, 2: "ZeroDivisionError", 3: 5, 4: 2, 5: 1}
     assert batches[1] == [5, 2, 3]
+
+
+def test_the_kernel_tells_a_thread_that_works_from_one_that_is_stuck():
+    named, go, done = threading.Event(), threading.Event(), threading.Event()
+
+    def work():
+        Path("/proc/thread-self/comm").write_text("odd (name) R")
+        named.set()
+        go.wait()
+        while not done.is_set():
+            hashlib.pbkdf2_hmac("sha256", b"", b"", 50_000)
+
+    def await_state(*states):
+        for _ in range(1000):
+            time.sleep(0.03)
+            if vitals.look() in states:
+                return
+        pytest.fail(f"it was never {states}")
+
+    vitals = Vitals(os.getpid(), "odd (name) R")
+    threading.Thread(target=work, daemon=True).start()
+    named.wait()
+    await_state("still")
+    go.set()
+    await_state("running", "starved")
+    done.set()
