@@ -8,7 +8,7 @@ from pathlib import Path
 from appliance.bundle.commands import output_of
 from appliance.bundle.wheels import Wheel
 from appliance.errors import Problem
-from models.catalogue import DEFAULT_PROFILE
+from models.catalogue import Model
 from models.store import sha256
 from sip import build
 
@@ -25,7 +25,7 @@ eSpeak NG in piper-tts; FFmpeg, x264, x265 and others in av; GCC's libraries in 
 """
 
 
-def write_licences(wheels: list[Wheel], pjproject: Path, target: Path) -> None:
+def write_licences(wheels: list[Wheel], models: list[Model], pjproject: Path, target: Path) -> None:
     shutil.copytree(COMMON, target / "texts")
     for wheel in wheels:
         wheel.extract(LICENCE_FILE, target / wheel.name)
@@ -38,7 +38,7 @@ def write_licences(wheels: list[Wheel], pjproject: Path, target: Path) -> None:
     rows = [
         "pjproject: GPL-2.0-or-later",
         *(f"{wheel.name} {wheel.version}: {wheel.licence}" for wheel in wheels),
-        *(f"{m.name}, made from {m.source} at {m.revision}: {m.licence}" for m in DEFAULT_PROFILE.values()),
+        *(f"{m.name}, made from {m.source} at {m.revision}: {m.licence}" for m in models),
     ]
     (target / "README").write_text("\n".join([PREAMBLE, *rows, ""]))
 

@@ -5,13 +5,16 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import get_args
 
 from appliance.bundle import debian, licences, project, wheels
 from appliance.bundle.archive import seal
 from appliance.bundle.machine import Machine, this_machine
 from appliance.errors import Problem
 from appliance.installing import APT_INSTALL, console, install
+from appliance.languages import language_codes
 from appliance.site.settings import DEMO_SITE, Settings
+from models.catalogue import Model, Profile, models_for
 from models.store import RECEIPT
 from sip import build
 
@@ -44,7 +47,7 @@ def _gather(machine: Machine, kept: Path, scratch: Path, target: Path, pjproject
     project.copy_source(source / "wardphone")
     for name in ("ansible", "deploy", "docs"):
         (folder / name).symlink_to(source / "wardphone" / name)
-    link_cache(cache, folder / "cache")
+    models = link_cache(cache, folder / "cache")
 
     console.print("Collecting the wheels. If llama.cpp is not in the cache, it compiles for 3 to 10 minutes.")
     pins = wheels.read_lock((source / "wardphone/requirements.lock").read_text())
@@ -70,17 +73,20 @@ def _gather(machine: Machine, kept: Path, scratch: Path, target: Path, pjproject
             wheels.copy_source(pins[wheel.name], kept / "sources", source, scratch)
     pjproject = licences.pjproject_source(cache, pjproject, kept / "pjproject")
     shutil.copy(pjproject, source)
-    licences.write_licences(collected, pjproject, folder / "licences")
+    licences.write_licences(collected, models, pjproject, folder / "licences")
 
     console.print("Writing the archive.")
     version = next(wheel.version for wheel in collected if wheel.name == "wardphone")
     return seal(folder, version, machine, packages, target)
 
 
-def link_cache(cache: Path, target: Path) -> None:
-    """What serving reads, by kind, since a cache may be shared with anything."""
+def link_cache(cache: Path, target: Path) -> list[Model]:
+    """What serving reads, by kind, since a cache may be shared with anything. Returns the models in it."""
+    choices = (models_for(code, profile) for code in language_codes() for profile in get_args(Profile))
+    known = {model.name: model for chosen in choices for model in chosen.values()}
+    models = [model for name, model in known.items() if (cache / "models" / name / RECEIPT).exists()]
     wanted = [
-        *(receipt.parent for receipt in cache.glob(f"models/*/{RECEIPT}")),
+        *(cache / "models" / model.name for model in models),
         *cache.glob("prefixes/*.prefix"),
         *cache.glob(f"phrases/*/{'[0-9a-f]' * 24}"),
         *(path for path in build.location(cache).iterdir() if path.is_file()),
@@ -89,3 +95,4 @@ def link_cache(cache: Path, target: Path) -> None:
         link = target / path.relative_to(cache)
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(path)
+    return models

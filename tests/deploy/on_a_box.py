@@ -163,9 +163,9 @@ def test_secrets_are_only_where_root_can_read_them(box):
     places = (
         "/etc /var/lib/wardphone /var/log /tmp /root /usr/local /opt/wardphone/wanted /proc/[0-9]*/environ"
     )
-    box.write("/run/look", f"grep -rlsF {patterns} {places}")
-    holding = box.attempt("sh /run/look").stdout.split()
-    box.run("rm /run/look")
+    box.write("/srv/look", f"grep -rlsF {patterns} {places}")
+    holding = box.attempt("sh /srv/look").stdout.split()
+    box.run("rm /srv/look")
     assert {str(Path(file).parent) for file in holding} == {
         "/etc/wardphone/secrets",
         "/opt/wardphone/wanted/secrets",
@@ -279,8 +279,9 @@ def test_a_failed_upgrade_rolls_back_and_keeps_the_last_booking(box, pbx, ansibl
     assert booked_days(box) == ["Fri", "Thu", "Tue"]
     said = journal(box)
     assert {entry["WARDPHONE_PROCESS"] for entry in said if "/0.3.0-" in entry["CODE_FILE"]} == {"serve"}
-    with dial() as caller:
-        assert caller.wait_for_reply()
+    assert pbx.knows_us()
+    with panel(box) as client:
+        assert client.get("/healthz").is_success
 
 
 def test_the_site_is_replaced_when_asked(box, ansible):

@@ -17,6 +17,7 @@ from appliance.bundle.commands import output_of
 from appliance.bundle.machine import Machine, cpu_features
 from appliance.bundle.making import link_cache
 from appliance.errors import Problem
+from models.catalogue import SILERO
 from models.store import sha256
 from sip import build
 
@@ -58,13 +59,19 @@ def test_only_what_serving_reads_is_taken_from_the_cache(tmp_path):
     cache = tmp_path / "cache"
     binding = build.location(cache).relative_to(cache) / "pjsua2.py"
     wanted = {"prefixes/a.prefix", f"phrases/voice/{'a' * 24}", str(binding)}
-    write(cache, *wanted, "models/voice/receipt.json", "models/llm.download/part", "phrases/voice/tmp1")
+    write(
+        cache,
+        *wanted,
+        f"models/{SILERO.name}/receipt.json",
+        "models/retired/receipt.json",
+        "phrases/voice/tmp1",
+    )
     write(cache, "pjsua2/older/pjsua2.py", "database.key", "wardphone.db", "asterisk/etc/shadow")
-    link_cache(cache, tmp_path / "bundle")
+    assert link_cache(cache, tmp_path / "bundle") == [SILERO]
     linked = {
         str(p.relative_to(tmp_path / "bundle")) for p in (tmp_path / "bundle").rglob("*") if p.is_symlink()
     }
-    assert linked == wanted | {"models/voice"}
+    assert linked == wanted | {f"models/{SILERO.name}"}
 
 
 def test_an_inventory_vault_or_key_in_the_checkout_stays_out(tmp_path, monkeypatch):
