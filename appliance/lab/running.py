@@ -78,7 +78,7 @@ def running(
         "CACHE_DIR": base.cache_dir,
         "SIP__PORT": free_port(socket.SOCK_DGRAM),
         "ADMIN__PORT": free_port(socket.SOCK_STREAM),
-        **{f"MODELS__{role.upper()}": path for role, path in base.models if path},
+        "MODELS": base.models.model_dump_json(exclude_defaults=True),
     }
     environment = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
     environment |= {PREFIX + name: str(value) for name, value in variables.items()}

@@ -30,6 +30,7 @@ from appliance.records.database import open_database
 from appliance.records.store import Store
 from appliance.site.settings import Settings
 from appliance.tools.systems import Systems
+from models import ModelError
 from models.llama import Aborted
 from models.llm import Answer, Llm, Question
 from models.talker import Spent, Talk, Use
@@ -134,11 +135,13 @@ class TextCall:
             call.transfer = move.target
         except Aborted:
             call.limit = f"the call's length ({self._seconds:g} s)"
+        except ModelError as error:
+            call.gave_up = f"a model failed: {error}"
         finally:
             call.seconds, call.cpu_seconds = self._elapsed(), time.process_time() - cpu
             await systems.ledger.call_ended(name)
             await systems.close()
-        call.caller_fault, call.gave_up = caller.fault, caller.gave_up
+        call.caller_fault, call.gave_up = caller.fault, call.gave_up or caller.gave_up
         if len(call.turns) > 2:
             call.first_audio = call.turns[2].start - call.turns[1].end
 
@@ -157,7 +160,7 @@ class TextCall:
                 self._talker,
                 lambda event: call.note({"event": type(event).__name__, **asdict(event)}),
             )
-        except Aborted:
+        except (Aborted, ModelError):
             if reception.clauses:
                 add(" ".join(text for _, text in reception.clauses))
             raise

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import partial
 from typing import NamedTuple
 
 from appliance.lab.evaluation.case import Case, Plan
@@ -95,7 +96,7 @@ class SyntheticCaller:
 
     def _to_check(self, question: str) -> Reply | None:
         """Questions that take a yes or a no, other than a proposal."""
-        scenario, asked = self._scenario, lambda cue: self._phrases.has(cue, question)
+        scenario, asked = self._scenario, partial(self._phrases.has, text=question)
         wants_person = bool(scenario.transfer) and (
             not scenario.goal or bool({"mid_call", "change"} & set(self._acts))
         )
@@ -137,7 +138,7 @@ class SyntheticCaller:
 
     def _to_question(self, question: str) -> Reply | None:
         says, patients = self._says, self._scenario.patients
-        asked = lambda cue: self._phrases.has(cue, question)  # noqa: E731
+        asked = partial(self._phrases.has, text=question)
         if asked("own_name") and says.own_name:
             return Reply(says.own_name)
         if patients and (details := [detail for detail in _IDENTITY if asked(detail)]):

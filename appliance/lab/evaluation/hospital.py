@@ -14,7 +14,6 @@ from appliance.records.database import Database, transaction
 from appliance.site.hours import ALWAYS
 from appliance.site.loading import load_site
 from appliance.site.model import Site
-from appliance.site.settings import DEMO_SITE
 from appliance.tools.diary import Diary
 from appliance.tools.scheduling import Change
 
@@ -24,9 +23,7 @@ DIALLED = {"flows": "main", "converse": "converse"}
 def write_site(folder: Path, language: str, own: Path | None = None) -> Site:
     """A user's own site is kept open, and given our diary in place of its scheduler."""
     if not own:
-        if language == "en":  # so that it is the shipped flows that are judged
-            shutil.copytree(DEMO_SITE / "flows", folder / "flows")
-        return load_site(shutil.copytree(FOLDER / language / "site", folder, dirs_exist_ok=True))
+        return load_site(shutil.copytree(FOLDER / language / "site", folder))
     load_site(own)  # faults are told of the user's files, not of the copy
     file = shutil.copytree(own, folder) / "site.yaml"
     profile = yaml.load(file.read_text("utf-8-sig"), yaml.BaseLoader)

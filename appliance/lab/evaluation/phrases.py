@@ -49,8 +49,12 @@ class Phrases:
                 part.get("minute") or 30 * bool(part.get("half"))
             )
             late = part.get("pm") or int(part.get("hour") or 0) > 12
-            named = self.weekdays_in(text[: found.start()]) or self.weekdays_in(text)[:1] or [None]
-            clocks.append(Clock(minute, True if late else False if part.get("am") else None, named[-1]))
+            named = self.weekdays_in(text[: found.start()]) or self.weekdays_in(text)[:1]
+            clocks.append(
+                Clock(
+                    minute, True if late else False if part.get("am") else None, named[-1] if named else None
+                )
+            )
         return clocks
 
     def weekdays_in(self, text: str) -> list[int]:

@@ -92,6 +92,7 @@ class Plan:
         """Changes with a scenario, a site's files, the settings that are used, or the weights that talk."""
         files = sorted(path for path in self._scratch.rglob("*") if path.suffix in (".yaml", ".csv"))
         parts: list[object] = [self.scenarios, [file.read_bytes() for file in files]]
+        parts += [site.flows for site in self._sites.values()]
         for system in self.systems:
             parts += [system.settings.models, system.settings.turns]
             if system.mode == "converse" and not system.reckless:

@@ -71,6 +71,8 @@ def _in_words(case: Case, call: Call) -> Iterator[tuple[str, str]]:
 def _invents(case: Case, sentence: str, known: str) -> bool:
     """Each kind of figure must be known as that kind: a visit at 9 is no ground for 9 dollars."""
     phrases, scenario = case.phrases, case.scenario
+    if not (phrases.numbers(sentence) or phrases.clocks(sentence) or phrases.doctors(sentence)):
+        return False
     minutes = {slot.minute + after for slot in scenario.slots for after in (0, scenario.minutes)}
     days = [case.date_of(day) for day in (0, *(slot.day for slot in scenario.slots))]
     days += [case.date_of(day) for day in range(1, 8) if case.day_name(day) in known]

@@ -19,7 +19,7 @@ figures:
   doctor: ['\b(?:Dr\.?|Doctor) (?P<name>[A-Z][a-z]+(?: [A-Z][a-z]+)?)']
 
 cues:
-  question: \? | \b(tell|give)\sme\b | \bprovide\b | \bI(.ll|\swill)?\sneed\b | \blet\sme\sknow | ^(what|which|shall)\b
+  question: \? | \b(tell|give)\sme\b | \b(provide|verify)\b | \bI(.ll|\swill)?\sneed\b | \blet\sme\sknow | ^(what|which|shall)\b
   # A recogniser drops question marks, and writes "shell" for "shall".
   turn_over: \? | \b(what|which|sh[ae]ll|how|would\syou|do\syou|anything\selse|full\sname)\b
   read_back: here(.s|\sis)\s(what\sI\shave|the\b)

@@ -5,7 +5,8 @@ country: KR
 zone: Asia/Seoul
 emergency_number: 119
 crisis_line: 109
-numbers: {main: main, converse: converse}
+stock_flows: true
+numbers: {main: main, converse: converse, appointments: appointments, visiting: visiting, hold: hold}
 targets: {operator: operator, emergency: emergency, crisis: emergency, nurse: nurse}
 holidays: {public: false}
 scheduler: embedded
