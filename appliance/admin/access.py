@@ -16,7 +16,8 @@ from starlette.formparsers import MultiPartParser
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
-from appliance.admin.web import ANONYMOUS, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import ANONYMOUS, Visit
 from appliance.records.sessions import TOKEN_ROLES
 
 MOST_BYTES = 1_000_000

@@ -12,7 +12,8 @@ from starlette.exceptions import HTTPException
 from appliance.admin import routes
 from appliance.admin.access import READS, guarded
 from appliance.admin.gate import Gate
-from appliance.admin.web import ANONYMOUS, Shared, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import ANONYMOUS, Shared, Visit
 from appliance.explained import EXPLAINED
 
 

@@ -1,6 +1,6 @@
 """Plain words for what a call's record holds as codes. A code with none is shown as it is."""
 
-from appliance.admin.web import _
+from appliance.admin.translation import _
 from appliance.review.flags import Finding, Flag
 from appliance.review.timeline import Entry
 
@@ -88,6 +88,12 @@ def reason(code: str) -> str:
         "echo": _("The agent's voice is coming back as an echo, and is now filtered out"),
         "held": _("The caller put the call on hold"),
         "unheld": _("The caller came back from hold"),
+        "advice": _("it was medical advice"),
+        "claim": _("it claimed a change that had not been made"),
+        "figure": _("it gave a number or a name that is not in the site's files"),
+        "write": _("only a flow may make a change"),
+        "tool": _("it may not use the tool like that"),
+        "limit": _("it had reached a limit"),
         "identified": _("The patient's identity was verified"),
     }.get(code, code)
 
@@ -96,10 +102,35 @@ def result(code: str) -> str:
     """Of a tool, or of ringing someone."""
     return {
         "": _("still running when the call ended"),
-        "dropped": _("cancelled"),
+        "dropped": _("given up"),
         "joined": _("took the call"),
         "unreached": _("nobody took the call"),
         "unconfirmed": _("answered, but nobody accepted the call"),
+        "accepted": _("accepted the call"),
+        "declined": _("declined the call"),
+        "voicemail": _("voicemail answered"),
+        "busy": _("busy"),
+        "no_answer": _("no answer"),
+        "unknown_number": _("there is no such number"),
+        "unavailable": _("unavailable"),
+        "verified": _("verified"),
+        "no_match": _("no patient matched"),
+        "out_of_tries": _("too many wrong tries"),
+        "found": _("found"),
+        "others": _("found other times"),
+        "none": _("found nothing"),
+        "booked": _("booked"),
+        "rescheduled": _("rescheduled"),
+        "cancelled": _("cancelled"),
+        "taken": _("the time had been taken"),
+        "gone": _("the appointment no longer existed"),
+        "filed": _("left for staff"),
+        "requested": _("left for staff"),
+        "done": _("done"),
+        "failed": _("failed"),
+        "timed_out": _("it took too long"),
+        "too_late": _("it was too late"),
+        "unknown": _("the result is unknown"),
     }.get(code, code.replace("_", " "))
 
 
@@ -120,6 +151,8 @@ def describe(entry: Entry) -> str:
         "tool": _("Tool {text}, {seconds:.1f}\u00a0s: {result}"),
         "hold_sound": _("Hold sound {text}, {seconds:.1f}\u00a0s"),
         "target": _("Rang {text}: {result}"),
+        "wrote": _("The language model wrote {text} tokens"),
+        "refused": _("Language model stopped: {reason}") + (" ({text})" if entry.text else ""),
         "step": _("Step {text}"),
         "acted": "{outcome}",
     }.get(entry.kind, "{text}")

@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from appliance.admin.access import READS
 from appliance.admin.tls import host_names
-from appliance.admin.web import ANONYMOUS, Shared, Visit, _
+from appliance.admin.translation import _, speak
+from appliance.admin.web import ANONYMOUS, Shared, Visit
 from appliance.records.sessions import find_session, token_user
 
 HEADERS = {
@@ -29,6 +30,8 @@ HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Permissions-Policy": "camera=(), geolocation=(), microphone=()",
 }
+
+LANGUAGE_COOKIE = "wardphone_language"  # for the login page, before anyone is known
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +68,7 @@ class Gate:
             app = self._misdirected(visit.request)
             if app is None:
                 await self._identify(visit)
+                _choose_language(visit)
             await (app or self._app)(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
@@ -106,3 +110,13 @@ class Gate:
             active = opened or request.method not in READS
             visit.session = await visit.store.run(find_session, cookie, idle, active)
             visit.user = visit.session.user if visit.session else ANONYMOUS
+
+
+def _choose_language(visit: Visit) -> None:
+    """Programs get the stock one."""
+    site = visit.shared.site
+    if visit.session or not visit.wants_json:
+        own = visit.session.language if visit.session else visit.request.cookies.get(LANGUAGE_COOKIE)
+        speak(own, site.language if site else None)
+    else:
+        speak()

@@ -4,6 +4,7 @@ from datetime import datetime
 from functools import cache
 
 from appliance import events as e
+from appliance.admin.translation import _
 from appliance.calls.ear import transcribed
 from appliance.dialogue.meaning import Expectation
 from appliance.dialogue.understanding import Understander
@@ -18,6 +19,22 @@ from appliance.site.flows import Ask
 from appliance.site.model import Site
 from appliance.site.tuning import Tuning, listening_steps
 from appliance.turns.policy import TurnPolicy
+
+
+def group_name(group: str) -> str:
+    """Of the lab's scripts."""
+    return {
+        "pause after a sentence": _("A pause after a sentence"),
+        "pause in mid-sentence": _("A pause in mid-sentence"),
+        "pause after a filler": _('A pause after "um"'),
+        "slow speaker": _("A slow speaker"),
+        "request": _("A request"),
+        "story": _("A story"),
+        "short answer": _("A short answer"),
+        "words": _("Words over a reply"),
+        "stop": _('"Stop" over a reply'),
+        "backchannel": _('"Mm-hm" over a reply'),
+    }.get(group, group.capitalize())
 
 
 class WhatIf:

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 from fastapi import Depends, HTTPException
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Visit
 from appliance.errors import Problem
 from appliance.records.calls import Search
 from appliance.review.flags import Flag
@@ -40,7 +41,7 @@ class Selection:
     def __init__(self, panel: Visit, filters: Filters, terms: Terms, ticket: str = "") -> None:
         if filters.since and filters.until and filters.since > filters.until:
             raise Problem(_("The first day is after the last; swap them."))
-        self.filters, self.terms, self._zone = filters, terms, panel.site.zone
+        self.filters, self.terms, self._zone = filters, terms, panel.zone
         self.ticket = ticket
 
     @property

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from appliance.admin.web import _
+from appliance.admin.translation import _
 from appliance.dialogue.facts import FAILED, FILED, TOOLS, UNKNOWN
 from appliance.records.tasks import Task
 

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from appliance.admin.web import _
+from pydantic import ValidationError
+
+from appliance.admin.translation import _, pgettext
 from appliance.errors import Problem
-from appliance.site.tuning import Tuning, read_tuning
+from appliance.site.tuning import Tuning
 from appliance.turns.policy import PRESETS, TurnPolicy
 
 SCHEMA: dict[str, dict[str, Any]] = TurnPolicy.model_json_schema()["properties"]
@@ -71,7 +73,7 @@ def shown(name: str, value: object) -> str:
     if value is None:
         return _("not set")
     words: dict[str, dict[Any, str]] = {
-        "preset": {"balanced": _("Balanced"), "quick": _("Quick"), "patient": _("Patient")},
+        "preset": {"balanced": _("Balanced"), "quick": _("Quick"), "patient": pgettext("preset", "Patient")},
         "mode": {
             "all": _("Words and tone"),
             "transcript": _("Words alone"),
@@ -99,14 +101,23 @@ def typed_from(tuning: Tuning, step: str) -> dict[str, str]:
 def drafted(tuning: Tuning, step: str, typed: Mapping[str, str]) -> Tuning:
     """Other steps, and every hold sound, stay as they are."""
     try:
-        values = read_tuning({"turns": typed}).turns.model_dump(exclude_unset=True)
-    except Problem as fault:
-        message = str(fault).replace("turns: ", "").replace("turns.", "")
-        for name in SCHEMA.keys() & typed.keys():
-            message = message.replace(name, f"“{setting(name).title}”")
-        raise Problem(message) from None
+        values = TurnPolicy.model_validate(typed).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        raise Problem("\n".join(_refusal(*map(str, fault["loc"])) for fault in error.errors())) from None
     layer = {"turns": dict.fromkeys(SCHEMA) | values}
     return tuning.patched({"steps": {step: layer}} if step else layer)
+
+
+def _refusal(name: str = "") -> str:
+    """Without a name, the fault lies between two settings."""
+    if not name:
+        message = _("“{low}” is above “{high}”; lower the first or raise the second.")
+        return message.format(low=setting("min_delay").title, high=setting("max_delay").title)
+    message = {
+        "number": _("“{title}” must be a number between {low:g} and {high:g}."),
+        "integer": _("“{title}” must be a whole number from {low:g} to {high:g}."),
+    }.get(SCHEMA[name]["type"], _("“{title}” must be one of the choices in its list."))
+    return message.format(**vars(setting(name)))
 
 
 def inherited(

@@ -4,17 +4,18 @@ import asyncio
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from fastapi import Depends, Request
+from fastapi import Depends, Form, HTTPException, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
-from jinja2 import Environment, FileSystemLoader
 from starlette.datastructures import FormData, UploadFile
 
+from appliance.admin.templating import templates
+from appliance.admin.translation import _, relayed
 from appliance.errors import Problem
+from appliance.explained import EXPLAINED
 from appliance.records.audit import Actor, AuditLog
 from appliance.records.database import open_database
 from appliance.records.sessions import Session
@@ -29,31 +30,6 @@ Result = TypeVar("Result")
 ANONYMOUS = User("", "anonymous")
 
 
-def _(sentence: str) -> str:
-    """Wraps every sentence of the panel, so that it can be translated. Fill it in with `.format`."""
-    return sentence
-
-
-templates = Environment(
-    loader=FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-templates.globals["_"] = _
-
-
-def _local_time(moment: str | float, zone: ZoneInfo) -> str:
-    parsed = (
-        datetime.fromisoformat(moment) if isinstance(moment, str) else datetime.fromtimestamp(moment, zone)
-    )
-    return f"{parsed.astimezone(zone):%Y-%m-%d %H:%M:%S}"
-
-
-templates.filters["local_time"] = _local_time
-templates.globals["choices"] = lambda values, none="": [("", none), *((value, value) for value in values)]
-
-
 class Shared:
     """What outlives a request."""
 
@@ -62,16 +38,16 @@ class Shared:
         self.store = Store(open_database(settings))
         self.audit_log = AuditLog(settings)
         self.notices: dict[str, str] = {}  # by session; not in a cookie, as one may name a patient
-        self._watched = Watched(settings, lambda: load_site(settings.site_folder))
-        self.refresh_site = self._watched.refresh
+        self.site: Site | None = None  # the last good version, if there has been one since the panel started
+        self.site_fault: str | None = None
+        self.refresh_site = Watched(settings, self._load_site).refresh
 
-    @property
-    def site(self) -> Site:
-        return self._watched.current
-
-    @property
-    def site_fault(self) -> str | None:
-        return self._watched.fault
+    def _load_site(self) -> None:
+        """The panel starts even if this fails, since health and the switches are needed most then."""
+        try:
+            self.site, self.site_fault = load_site(self.settings.site_folder), None
+        except EXPLAINED as error:
+            self.site_fault = str(error)
 
     async def run_apart(self, job: Callable[..., Result], *arguments: Any) -> Result:
         """Like `store.run`, on a connection of its own, so that other pages do not wait for a long job."""
@@ -102,7 +78,14 @@ class Visit:
 
     @property
     def site(self) -> Site:
+        if self.shared.site is None:
+            message = _("This page needs the site's files, which have a fault; mend it and reload.")
+            raise HTTPException(503, f"{message}\n{self.shared.site_fault}")
         return self.shared.site
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.shared.site.zone if self.shared.site else ZoneInfo("UTC")
 
     @property
     def actor(self) -> Actor:
@@ -122,7 +105,8 @@ class Visit:
             "user": self.user if self.user.name else None,
             "csrf": self.session.csrf if self.session else "",
             "notice": self.shared.notices.pop(self.session.digest, "") if self.session else "",
-            "site": self.site,
+            "site": self.shared.site,
+            "zone": self.zone,
             "request": self.request,
         }
         return HTMLResponse(templates.get_template(template).render(given | context), status_code)
@@ -138,7 +122,7 @@ class Visit:
 
     def refusal(self, status_code: int, message: str) -> Response:
         if self.wants_json:
-            return JSONResponse({"detail": message}, status_code)
+            return JSONResponse({"detail": relayed(message)}, status_code)
         return self.page("error.html" if self.user.name else "login.html", status_code, message=message)
 
     async def upload(self, field: str = "file") -> Upload:
@@ -155,3 +139,4 @@ async def _visit(request: Request) -> Visit:
 
 
 Panel = Annotated[Visit, Depends(_visit)]
+Field = Annotated[str, Form()]

@@ -20,6 +20,7 @@ class Session:
     digest: str
     user: User
     csrf: str
+    language: str | None  # that the user chose
 
 
 def start_session(database: Database, name: str) -> str:
@@ -44,7 +45,7 @@ def find_session(database: Database, cookie: str, idle_seconds: float, active: b
         return None
     if active and now - row["active"] > _NOTED_EVERY:
         database.execute("UPDATE sessions SET active = ? WHERE digest = ?", (now, row["digest"]))
-    return Session(row["digest"], User(row["name"], row["role"]), row["csrf"])
+    return Session(row["digest"], User(row["name"], row["role"]), row["csrf"], row["language"])
 
 
 def end_session(database: Database, session: Session) -> None:

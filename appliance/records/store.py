@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Concatenate, ParamSpec, TypeVar
 
 from appliance.records.database import Database
@@ -24,4 +25,6 @@ class Store:
         *arguments: Arguments.args,
         **named: Arguments.kwargs,
     ) -> Result:
-        return await asyncio.wrap_future(self._worker.submit(job, self._database, *arguments, **named))
+        context = copy_context()  # as `asyncio.to_thread` does
+        done = self._worker.submit(lambda: context.run(job, self._database, *arguments, **named))
+        return await asyncio.wrap_future(done)

@@ -98,7 +98,7 @@ def add_user(database: Database, name: str, role: str, hashed: str) -> None:
             raise Problem(f"There is already a user named {name}; choose another name.")
         if role != "admin" and not has_users(database):
             raise Problem("The first user must be an admin; add one first.")
-        database.execute("INSERT INTO users VALUES (?, ?, ?, NULL)", (name, role, hashed))
+        database.execute("INSERT INTO users (name, role, password) VALUES (?, ?, ?)", (name, role, hashed))
         _forget_tries(database, name)
 
 
@@ -116,6 +116,10 @@ def set_role(database: Database, name: str, role: str) -> None:
     with transaction(database):
         database.execute("UPDATE users SET role = ? WHERE name = ?", (role, _existing(database, name)))
         _keep_an_admin(database)
+
+
+def set_language(database: Database, name: str, language: str | None) -> None:
+    database.execute("UPDATE users SET language = ? WHERE name = ?", (language, name))
 
 
 def remove_user(database: Database, name: str) -> None:

@@ -16,7 +16,7 @@ WIDTH = ROW * SCALE
 LETTER, SMALL_LETTER = 6.4, 5.9  # units, on average
 TIGHTEST = 0.78
 LOUD, SILENT = -12.0, -56.0  # dBFS
-DECISIONS = ("turn", "prompt", "resumed", "ignored", "dropped", "guard", "target", "acted")
+DECISIONS = ("turn", "prompt", "resumed", "ignored", "dropped", "guard", "target", "acted", "refused")
 
 
 @dataclass(frozen=True)

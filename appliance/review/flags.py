@@ -6,10 +6,12 @@ from enum import IntFlag
 from itertools import pairwise
 
 from appliance import events as e
+from appliance.review.figures import stages
 from appliance.review.frames import frame_at
 from appliance.review.story import EPSILON, Phrase, Reply, Story
 from appliance.turns.evidence import Completeness, Cue
 from appliance.turns.machine import CUT_IN, MUMBLE
+from appliance.turns.policy import TurnPolicy
 
 # In seconds.
 LONGEST_PAUSE = 3.5  # within one turn
@@ -19,6 +21,7 @@ STUTTER_WITHIN = 1.0
 DEAD_AIR = 3.5
 SLOW = 2.5
 
+USUAL = TurnPolicy()
 VOICE_LIKE = 0.2
 REPEATED = 3
 
@@ -188,8 +191,16 @@ def _tool_interrupted(story: Story) -> Iterator[Finding]:
             yield Finding(Flag.tool_interrupted, until, began.tool)
 
 
+def _patience(story: Story, reply: Reply) -> float:
+    """The part of a gap that was asked for, by settings that wait longer than the defaults."""
+    if not (reply.turn and (step := reply.turn.look.step)):
+        return 0.0
+    extra = max(0.0, step.policy.min_delay - USUAL.min_delay, step.policy.max_delay - USUAL.max_delay)
+    return extra and min(extra, stages(story, reply).get("waiting", 0.0))
+
+
 def _slow(story: Story) -> Iterator[Finding]:
     for reply in story.replies:
-        if reply.commit and reply.gap is not None and reply.gap > SLOW:
+        if reply.commit and reply.gap is not None and reply.gap - _patience(story, reply) > SLOW:
             commit = reply.commit
             yield Finding(Flag.slow_reply, reply.started or 0.0, commit.text, reply.gap, commit.reason)

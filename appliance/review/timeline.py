@@ -11,12 +11,13 @@ from appliance.review.story import Phrase, Reply, Story
 
 Span = tuple[float, float]
 BREATH = 0.3  # seconds; a shorter pause is not shown
+UNSPOKEN = ("advice", "claim", "figure")  # the LLM's refusals that are of words
 STALL = 50  # frames without a new word; a resume goes back less far than this
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`kind` is caller, sound, key, agent, delay, tool, hold_sound, target, step, or a kind of decision."""
+    """`kind` is caller, sound, key, agent, delay, tool, hold_sound, target, step, wrote, or a decision."""
 
     kind: str
     start: float
@@ -131,6 +132,12 @@ def _notes(story: Story) -> Iterator[Entry]:
                 yield from [Entry("step", at, at, step)] if step else []
             case e.TargetTried():
                 yield Entry("target", at, at, event.target, event.outcome)
+            case e.LlmWrote():
+                yield Entry("wrote", at, at, str(event.written))
+            case e.LlmRefused() if event.kind in UNSPOKEN:
+                yield Entry("refused", at, at, reason=event.kind, unheard=event.what)
+            case e.LlmRefused():
+                yield Entry("refused", at, at, event.what, event.kind)
             case e.GuardChanged():
                 yield Entry("guard", at, at, reason=event.guard.name.lower())
             case e.EchoFound():

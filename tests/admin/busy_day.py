@@ -1,6 +1,7 @@
 """Fills a panel's database as a day of fictional calls would."""
 
 import random
+import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from appliance import events as e
@@ -15,6 +16,10 @@ from appliance.tools.scheduling import Change
 
 SCRIPT, FORMULA = "<script>alert(1)</script>", "=cmd()"
 DAY = date(2031, 3, 4)
+
+
+def menu(page):
+    return re.findall(r'href="(.*?)"', page[page.index("<nav") : page.index("</nav>")])
 
 
 def add_call(database, id, action=None, gap=0.5, stop=0.08, ago=timedelta()):

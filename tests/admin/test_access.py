@@ -10,7 +10,7 @@ from appliance.records.sessions import TOKEN_ROLES
 from appliance.site.settings import load_settings
 
 OPEN = {"GET /healthz", "GET /login", "POST /login", "GET /static/{name:path}"}
-ONES_OWN = {"POST /logout", "GET /account", "POST /account", "GET /api/session"}
+ONES_OWN = {"POST /logout", "GET /account", "POST /account", "POST /account/language", "GET /api/session"}
 # The first part of the paths that each role may reach. The rest is the admin's alone.
 REACH = {
     "operator": {"", "live", "switches", "calls", "tasks", "diary", "chat", "settings", "metrics"},

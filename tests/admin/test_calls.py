@@ -19,6 +19,11 @@ def panel(run_panel, tmp_path_factory):
     folder = tmp_path_factory.mktemp("calls")
     with run_panel(load_settings(state_dir=folder / "state", demo=True, key_file=folder / "key")) as panel:
         said = [e.Said(9, 2, MARKUP, MARKUP), e.TargetTried(9, MARKUP, "{text}"), e.Acted(9, "transfer")]
+        said += [
+            e.LlmRefused(9, "advice", "Take two aspirin."),
+            e.LlmRefused(9, "write", "book: not allowed"),
+            e.LlmWrote(9, 300, 12),
+        ]
         for call in (
             fake_call("purged", CUT_OFF, ago=90),
             replace(fake_call("frameless", CUT_OFF, ago=60), frames=b""),
@@ -92,6 +97,21 @@ def test_reading_a_call_is_audited_and_says_why_it_went_wrong(panel):
         "cut",
         "frameless",
     ]
+
+
+def test_an_auditor_finds_and_reads_calls_but_cannot_try_a_fix(panel):
+    found = panel.auditor.post("/calls", data={"words": "Tuesday", "flag": "cut_off"}, follow_redirects=True)
+    page = panel.auditor.get(f"/calls/{listed(found)[0]}")
+    assert "Tuesday" in page.text and "Try a fix" not in page.text + found.text
+    assert panel.audited()[-1] == ("auditor", "call.read", "cut")
+    assert panel.auditor.get("/api/calls/cut/review").status_code == 200
+
+
+def test_what_the_language_model_was_stopped_from_saying_or_doing_is_shown(panel):
+    text = panel.operator.get("/calls/odd").text
+    assert "stopped: it was medical advice" in text and "<s>Take two aspirin.</s>" in text
+    assert "stopped: only a flow may make a change (book: not allowed)" in text
+    assert "wrote 12 tokens" in text
 
 
 def test_purged_unknown_and_frameless_calls_each_say_so(panel):

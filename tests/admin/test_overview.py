@@ -2,11 +2,12 @@ import re
 from datetime import timedelta
 
 from appliance.records.switches import closure_notice, is_switched_off
-from tests.admin.busy_day import SCRIPT, add_call, add_callback, report_live
+from appliance.site.editing import own_folder
+from tests.admin.busy_day import SCRIPT, add_call, add_callback, menu, report_live
 
 
 def test_it_shows_health_and_what_is_wrong(panel):
-    assert "Core is not running." in panel.operator.get("/").text
+    assert "answers them has stopped" in panel.operator.get("/").text
     report_live(panel.database, "identify.birth_date", site_fault="directory.csv:4: no number.")
     add_callback(panel.database, "Maria Garcia")
     for path in ("/", "/live"):
@@ -49,3 +50,20 @@ def test_the_switches_are_set_shown_and_audited(panel):
     assert (closure_notice(panel.database), is_switched_off(panel.database)) == (None, False)
     actions = {action for _, action, _ in panel.audited()}
     assert actions >= {"closure.on", "closure.off", "calls_to_staff.on", "calls_to_staff.off"}
+
+
+def test_the_panel_starts_with_faulty_site_files_and_recovers_when_they_are_mended(run_panel, settings):
+    profile = own_folder(settings) / "site.yaml"
+    good = profile.read_text()
+    profile.write_text("name: [")
+    with run_panel(settings) as panel:
+        report_live(panel.database)
+        assert panel.anonymous.get("/healthz").json()["ready"]
+        pages = {path: panel.admin.get(path) for path in menu(panel.admin.get("/").text)}
+        assert all(page.status_code == 200 or "site.yaml" in page.text for page in pages.values())
+        assert {pages[path].status_code for path in ("/", "/calls", "/tasks", "/audit")} == {200}
+        assert "site.yaml" in pages["/"].text and pages["/tuning"].status_code == 503
+        assert panel.admin.post("/switches/staff", data={"on": "true"}).status_code == 303
+        profile.write_text(good)
+        assert panel.admin.get("/tuning").status_code == 200
+        assert "site.yaml" not in panel.admin.get("/").text

@@ -1,19 +1,14 @@
 """What holds for every page of the panel, in a real browser."""
 
-import re
 from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from appliance.records.switches import closure_notice
-from tests.admin.busy_day import DAY, SCRIPT, fill, report_live
+from tests.admin.busy_day import DAY, SCRIPT, fill, menu, report_live
 
 TABLET = {"width": 768, "height": 1024}
-
-
-def menu(text):
-    return re.findall(r'href="(.*?)"', text[text.index("<nav") : text.index("</nav>")])
 
 
 def test_each_role_is_offered_exactly_the_pages_that_it_may_open(panel):

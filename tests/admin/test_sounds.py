@@ -1,4 +1,5 @@
 import io
+import re
 import wave
 
 import numpy as np
@@ -67,6 +68,13 @@ def test_choices_are_versioned_and_keep_a_sound_from_being_removed(panel):
     assert remove().status_code == 303
     assert Sounds(panel.settings.site_folder).uploads() == {}
     assert {"sound.upload", "sound.assign", "sound.remove"} <= {action for _, action, _ in panel.audited()}
+
+
+def test_a_step_that_converses_can_be_given_a_sound(panel):
+    (step,) = re.findall(r'name="steps:(converse\.\w+)"', panel.admin.get("/sounds").text)
+    panel.admin.post("/sounds/assign", data={"version": 0, f"steps:{step}": "elevator_3"})
+    assert current_tuning(panel.database)[1].sound(step, "typing", "converse", None) == "elevator_3"
+    assert panel.admin.get("/api/settings").json()["steps"][step] == {"tool_call_sound": "elevator_3"}
 
 
 @pytest.mark.slow

@@ -74,8 +74,8 @@ def test_turn_settings_steps_and_sounds_each_leave_the_others_alone(panel):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"min_delay": "11"}, "“Shortest wait”: this must be less than or equal to 10."),
-        ({"min_delay": "nan"}, "“Shortest wait”: this must be a finite number."),
+        ({"min_delay": "11"}, "“Shortest wait” must be a number between 0.1 and 10."),
+        ({"min_delay": "nan"}, "“Shortest wait” must be a number"),
         ({"min_delay": "4", "max_delay": "2"}, "“Shortest wait” is above “Longest wait”; lower the first"),
         ({"preset": "<b>"}, "'balanced', 'quick' or 'patient'"),
         ({}, "no setting has changed"),

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from appliance import events as e
 from appliance.admin.call_wording import describe, explain, reason
 from appliance.review import chart, figures
-from appliance.review.flags import findings
+from appliance.review.flags import SLOW, findings
 from appliance.review.frames import Frames, pack
 from appliance.review.script import script_of
 from appliance.review.story import Story
@@ -98,6 +98,15 @@ def test_on_the_labs_scripts_more_patience_never_cuts_in_more():
         for preset in ("quick", "balanced", "patient")
     ]
     assert all(hasty > calm for hasty, calm in pairwise(totals))
+
+
+def test_a_wait_that_the_settings_ask_for_is_not_a_slow_reply():
+    policy = resolve(TurnPolicy(preset="patient"))
+    events, frames = played("I need an appointment.", 1, policy, False)
+    story = Story(events, frames)
+    assert figures.gaps(story)[0] > SLOW and not findings(story)
+    story.replies[1].started += 3
+    assert [finding.flag.name for finding in findings(story)] == ["slow_reply"]
 
 
 def test_a_look_that_rewrites_earlier_words_still_counts_the_new_ones():

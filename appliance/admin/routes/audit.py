@@ -9,7 +9,8 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Depends, Query, Response
 
 from appliance.admin.access import allow
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Visit
 from appliance.errors import Problem
 from appliance.records.audit import SHOWN, Search, Verdict, distinct
 from appliance.records.moments import stored
@@ -32,7 +33,7 @@ async def _search(
     def midnight(day: str, later: int) -> str:
         try:
             moment = datetime.combine(date.fromisoformat(day), time()) + timedelta(later)
-            return stored(moment, panel.site.zone)
+            return stored(moment, panel.zone)
         except (ValueError, OverflowError):
             raise Problem(_("That is not a date; write it like 2027-01-07.")) from None
 

@@ -3,7 +3,6 @@
 import asyncio
 import re
 import wave
-from datetime import datetime
 from io import BytesIO
 from typing import Annotated, Any
 
@@ -12,7 +11,8 @@ from fastapi import APIRouter, Form, HTTPException, Response
 from appliance.admin import call_wording
 from appliance.admin.access import allow
 from appliance.admin.searching import Filters, Selected, Selection, Terms, ticket_for
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Visit
 from appliance.records.calls import call_summary, first_words, load_call, search_calls
 from appliance.records.recordings import is_recorded, recording
 from appliance.review import chart, figures
@@ -22,7 +22,7 @@ from appliance.review.timeline import timeline
 from models.audio import TELEPHONE_RATE
 
 PAGE = 50
-router = APIRouter(dependencies=[allow("operator")])
+router = APIRouter(dependencies=[allow("operator", "auditor")])
 
 
 class SearchForm(Filters, Terms):
@@ -35,7 +35,7 @@ async def calls(panel: Panel, selection: Selected) -> Response:
     shown = found[:PAGE]
     return panel.page(
         "calls.html",
-        calls=[call | {"started": _local(panel, call)} for call in shown],
+        calls=shown,
         first_words=await panel.store.run(first_words, [call["id"] for call in shown]),
         older=selection.query(before=shown[-1]["id"]) if found[PAGE:] else "",
         selection=selection,
@@ -54,7 +54,7 @@ async def search(panel: Panel, form: Annotated[SearchForm, Form()]) -> Response:
 @router.get("/calls/{call}")
 async def one_call(panel: Panel, call: str) -> Response:
     summary = await audited_call(panel, call)
-    context: dict[str, Any] = {"call": summary | {"started": _local(panel, summary)}, "wording": call_wording}
+    context: dict[str, Any] = {"call": summary, "wording": call_wording}
     if not (record := await panel.store.run(load_call, call)):
         return panel.page("call.html", **context)
     context["recorded"] = await panel.store.run(is_recorded, call)
@@ -110,7 +110,3 @@ async def audited_call(panel: Visit, call: str) -> dict[str, Any]:
         raise HTTPException(404, _("There is no such call; it may have been erased."))
     await panel.audit("call.read", call)
     return summary
-
-
-def _local(panel: Visit, call: dict[str, Any]) -> datetime:
-    return datetime.fromisoformat(call["started"]).astimezone(panel.site.zone)

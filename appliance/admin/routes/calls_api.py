@@ -9,7 +9,8 @@ from pydantic import Field
 from appliance.admin.access import allow
 from appliance.admin.routes.calls import audited_call, audited_search
 from appliance.admin.searching import Filters, Selected, Selection, Terms
-from appliance.admin.web import Panel, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel
 from appliance.records.calls import call_events, load_call
 from appliance.review import figures
 from appliance.review.flags import findings
@@ -17,7 +18,7 @@ from appliance.review.story import Story
 from appliance.review.timeline import timeline
 
 MOST = 1000
-router = APIRouter(prefix="/api/calls", dependencies=[allow("operator")])
+router = APIRouter(prefix="/api/calls", dependencies=[allow("operator", "auditor")])
 
 
 class SearchBody(Filters, Terms, extra="forbid"):

@@ -4,13 +4,13 @@ import asyncio
 import copy
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Response
 
 from appliance.admin.access import allow
 from appliance.admin.practice import ModelsOnDemand, PracticeTools, fictional_patients
-from appliance.admin.web import Panel, Shared, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Field, Panel, Shared, Visit
 from appliance.calls.conversation import Reception
 from appliance.cli.chat import LONGEST_TURN
 from appliance.dialogue import facts
@@ -22,7 +22,6 @@ from appliance.tools.systems import Systems
 
 MOST_TURNS = 100
 KEPT = 30 * 60  # seconds after the last turn
-Field = Annotated[str, Form()]
 
 router = APIRouter(dependencies=[allow("operator")])
 

@@ -5,7 +5,8 @@ from datetime import date, datetime, time, timedelta
 from fastapi import APIRouter, Response
 
 from appliance.admin.access import allow
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Visit
 from appliance.errors import Problem
 from appliance.records.database import Database
 from appliance.records.moments import stored
@@ -51,7 +52,7 @@ async def export(panel: Panel, day: date | None = None) -> Response:
 def _day(panel: Visit, day: date | None) -> date:
     if day and not 2000 <= day.year < 2200:
         raise Problem(_("That day is not in these times; correct the year."))
-    return day or datetime.now(panel.site.zone).date()
+    return day or datetime.now(panel.zone).date()
 
 
 async def _read(panel: Visit, day: date, action: str) -> list[tuple[str, ...]]:

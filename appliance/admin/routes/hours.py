@@ -8,14 +8,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Response
 
 from appliance.admin.access import allow
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _, relayed, written_day
+from appliance.admin.web import Field, Panel, Visit
 from appliance.errors import Problem
 from appliance.site import timetable
 from appliance.site.editing import Overtaken, fingerprint
 from appliance.site.hours import ALWAYS, DAYS, read_typed_spans, write_spans
 from appliance.site.model import Profile
-
-Field = Annotated[str, Form()]
 
 router = APIRouter(dependencies=[allow("admin")])
 
@@ -47,7 +46,7 @@ async def save_week(
             week = tuple(read_typed_spans(str(panel.form.get(day, ""))) for day in DAYS)
             return {"hours": profile.hours | {name: timetable.checked_week(name, week)}}
         except ValueError as error:
-            raise Problem(f"{error}.") from None
+            raise Problem(f"{relayed(error)}.") from None
 
     return await _save(panel, change, "hours.remove" if remove else "hours.change", name)
 
@@ -85,7 +84,7 @@ async def save_extra(
 ) -> Response:
     def change(profile: Profile) -> dict[str, Any]:
         if not remove and day < _today(panel):
-            raise Problem(_("{day} is in the past; check the year.").format(day=day))
+            raise Problem(_("{day} is in the past; check the year.").format(day=written_day(day)))
         days = set(profile.holidays.extra) - {day} | (set() if remove else {day})
         return {"holidays": profile.holidays.model_copy(update={"extra": tuple(sorted(days))})}
 
@@ -105,7 +104,7 @@ async def _save(
 
 
 def _today(panel: Visit) -> date:
-    return datetime.now(panel.site.zone).date()
+    return datetime.now(panel.zone).date()
 
 
 def _public_seen(profile: Profile) -> str:

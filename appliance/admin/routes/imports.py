@@ -9,7 +9,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from appliance.admin.access import allow
-from appliance.admin.web import Panel, Shared, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Shared, Visit
 from appliance.errors import Problem
 from appliance.site import importing, tables
 from appliance.site.spellings import ORDER_OPTIONS

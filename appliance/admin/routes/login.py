@@ -1,4 +1,4 @@
-"""Logging in and out, and changing one's own password."""
+"""Logging in and out, and one's own password and language."""
 
 import asyncio
 import re
@@ -6,21 +6,21 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from threading import BoundedSemaphore
-from typing import Annotated, Any, TypeVar
+from typing import Any
 
-from fastapi import APIRouter, Form, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Response
 
 from appliance.admin.access import allow, allow_anyone
-from appliance.admin.gate import cookie_name
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.gate import LANGUAGE_COOKIE, cookie_name
+from appliance.admin.translation import _, panel_languages, speak
+from appliance.admin.web import Field, Panel, Result, Visit
 from appliance.errors import Problem
 from appliance.records import users
 from appliance.records.audit import LOGIN_FAILED, Actor, count_since
 from appliance.records.sessions import end_session, start_session
 
 MOST_FAILURES = 100  # from one address, whatever names it tries
-Field = Annotated[str, Form()]
-Result = TypeVar("Result")
+A_YEAR = 365 * 86400
 
 router = APIRouter()
 _hashing = ThreadPoolExecutor(1, "argon2")  # one at a time, since each takes 64 MB and a core
@@ -37,22 +37,26 @@ async def hashing(job: Callable[..., Result], *arguments: Any) -> Result:
 
 
 @router.get("/login", dependencies=[allow_anyone()])
-async def login_page(panel: Panel, next: str = "/") -> Response:
+async def login_page(panel: Panel, next: str = "/", language: str = "") -> Response:
     if panel.session:
         return panel.redirect(_own_page(next))
-    return await _login_page(panel, next=next)
+    return await _login_page(panel, next=next, chosen=_chosen(language))
 
 
 @router.post("/login", dependencies=[allow_anyone()])
-async def log_in(panel: Panel, username: Field = "", password: Field = "", next: Field = "/") -> Response:
+async def log_in(
+    panel: Panel, username: Field = "", password: Field = "", next: Field = "/", language: Field = ""
+) -> Response:
+    chosen = _chosen(language)
     try:
         panel.user = await _prove(panel, username, password)
     except HTTPException as refusal:
         return await _login_page(
-            panel, refusal.status_code, message=refusal.detail, next=next, username=username
+            panel, refusal.status_code, message=refusal.detail, next=next, username=username, chosen=chosen
         )
     await panel.audit("login")
-    return await _with_new_session(panel, panel.redirect(_own_page(next)))
+    response = await _with_new_session(panel, panel.redirect(_own_page(next)))
+    return await _with_language(panel, response, chosen) if chosen else response
 
 
 @router.post("/logout", dependencies=[allow(*users.ROLES)])
@@ -73,7 +77,14 @@ async def session(panel: Panel) -> dict[str, str]:
 
 @router.get("/account", dependencies=[allow(*users.ROLES)])
 async def account(panel: Panel, changed: bool = False) -> Response:
-    return panel.page("account.html", notice=_("Your password is changed.") if changed else "")
+    return _account_page(panel, notice=_("Your password is changed.") if changed else "")
+
+
+@router.post("/account/language", dependencies=[allow(*users.ROLES)])
+async def change_language(panel: Panel, language: Field = "") -> Response:
+    if language and language not in panel_languages():
+        raise Problem(_("The panel has no such language; choose one from the list."))
+    return await _with_language(panel, panel.redirect("/account"), language)
 
 
 @router.post("/account", dependencies=[allow(*users.ROLES)])
@@ -84,10 +95,29 @@ async def change_password(panel: Panel, current: Field = "", new: Field = "", ag
         hashed = await hashing(users.hash_password, panel.user.name, new)
         await _prove(panel, panel.user.name, current)
     except (Problem, HTTPException) as error:
-        return panel.page("account.html", 400, message=getattr(error, "detail", error))
+        return _account_page(panel, 400, message=getattr(error, "detail", error))
     await panel.store.run(users.set_password, panel.user.name, hashed)
     await panel.audit("user.password", panel.user.name)
     return await _with_new_session(panel, panel.redirect("/account?changed=1"))
+
+
+def _account_page(panel: Visit, status_code: int = 200, **context: object) -> Response:
+    return panel.page("account.html", status_code, chosen=panel.session and panel.session.language, **context)
+
+
+def _chosen(language: str) -> str:
+    """On the login page, which is then shown in it."""
+    if language not in panel_languages():
+        return ""
+    speak(language)
+    return language
+
+
+async def _with_language(panel: Visit, response: Response, language: str) -> Response:
+    """An empty one is the site's."""
+    await panel.store.run(users.set_language, panel.user.name, language or None)
+    response.set_cookie(LANGUAGE_COOKIE, language, A_YEAR if language else 0, **_cookie_flags(panel))
+    return response
 
 
 async def _login_page(panel: Visit, status_code: int = 200, **context: str) -> Response:

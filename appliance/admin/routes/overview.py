@@ -8,11 +8,13 @@ from fastapi.responses import HTMLResponse
 
 from appliance.admin.access import allow
 from appliance.admin.call_wording import outcome_names
-from appliance.admin.web import Panel, Visit, _, templates
+from appliance.admin.templating import templates
+from appliance.admin.translation import _, relayed
+from appliance.admin.web import Panel, Visit
 from appliance.errors import Problem
 from appliance.records import switches
 from appliance.records.calls import summary
-from appliance.records.health import read_health
+from appliance.records.health import NOT_RUNNING, read_health
 from appliance.records.tasks import count_open_tasks
 from appliance.records.users import ROLES
 
@@ -23,8 +25,8 @@ router = APIRouter()
 
 @router.get("/", dependencies=[allow(*ROLES)])
 async def overview(panel: Panel, days: Annotated[int, Query(ge=1, le=30)] = 1) -> Response:
-    today = datetime.now(panel.site.zone).date()
-    since = datetime.combine(today - timedelta(days=days - 1), time(), panel.site.zone)
+    today = datetime.now(panel.zone).date()
+    since = datetime.combine(today - timedelta(days=days - 1), time(), panel.zone)
     return panel.page(
         "overview.html",
         days=days,
@@ -64,13 +66,19 @@ async def to_staff(panel: Panel, on: Annotated[bool, Form()]) -> Response:
 
 async def _present(panel: Visit) -> dict[str, Any]:
     problem, status = await panel.store.run(read_health)
+    down = _(
+        "The part of Wardphone that answers them has stopped. It should start again by itself; "
+        "if it does not, run `wardphone doctor` on the appliance."
+    )
     return {
-        "problem": problem,
+        "problem": down if problem == NOT_RUNNING else problem and relayed(problem),
+        "running": problem != NOT_RUNNING,
+        "site": panel.shared.site,
         "status": status,
         "site_fault": status.site_fault or panel.shared.site_fault,
         "has_pbx": bool(panel.settings.pbx or panel.settings.trunk),
         "tasks": await panel.store.run(count_open_tasks),
         "closure": await panel.store.run(switches.closure_notice),
         "to_staff": await panel.store.run(switches.is_switched_off),
-        "now": datetime.now(panel.site.zone),
+        "now": datetime.now(panel.zone),
     }

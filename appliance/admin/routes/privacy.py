@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Response
 
 from appliance.admin.access import allow
-from appliance.admin.routes.login import Field
-from appliance.admin.web import Panel, Result, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Field, Panel, Result, Visit
 from appliance.errors import Problem
 from appliance.records import erasure
 from appliance.records.audit import latest

@@ -8,10 +8,11 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from appliance.admin.access import allow
 from appliance.admin.routes.tuning import Version, save
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Visit
 from appliance.errors import Problem
 from appliance.records.tunings import LONGEST_NOTE, StaleTuning, current_tuning
-from appliance.site.flows import UseTool, Waiting
+from appliance.site.flows import Converse, UseTool, Waiting
 from appliance.site.tuning import Tuning, check_names, listening_steps, named_steps
 from appliance.sounds.library import Sounds
 
@@ -93,6 +94,8 @@ def _in_force(panel: Visit, tuning: Tuning) -> dict[str, Any]:
     for name, step in named_steps(site).items():
         if isinstance(step, UseTool):
             steps[name] = sound(step.tool, name, step.tool_call_sound)
+        elif isinstance(step, Converse):
+            steps[name] = steps.get(name, {}) | sound("converse", name, step.tool_call_sound)
     return {
         "turns": tuning.policy(base).model_dump(),
         "steps": steps,

@@ -7,7 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response
 
 from appliance.admin.access import allow
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Visit
 from appliance.errors import Problem
 from appliance.site.sheets import SHEETS, find_row, read_sheet, row_key, save_row
 
@@ -55,7 +56,13 @@ def _routes(what: str) -> None:
 
 def _form(panel: Visit, what: str, key: str, cells: Mapping[str, str], problem: str = "") -> Response:
     return panel.page(
-        f"{what}_row.html", 400 if problem else 200, what=what, key=key, cells=cells, problem=problem
+        f"{what}_row.html",
+        400 if problem else 200,
+        site=panel.site,
+        what=what,
+        key=key,
+        cells=cells,
+        problem=problem,
     )
 
 

@@ -9,19 +9,19 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, HTTPException, Response
 
 from appliance.admin.access import allow
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Field, Panel, Visit
 from appliance.errors import Problem
 from appliance.records.tunings import current_tuning, save_tuning
 from appliance.site import editing
-from appliance.site.flows import UseTool, step_name
+from appliance.site.flows import Converse, UseTool
 from appliance.site.loading import load_site
 from appliance.site.model import Site
-from appliance.site.tuning import Tuning
+from appliance.site.tuning import StepTuning, Tuning, named_steps
 from appliance.sounds import uploads
 from appliance.sounds.library import NONE, SUFFIXES, Sounds, sound_name
 
 MOST_BYTES = 100_000_000
-Field = Annotated[str, Form()]
 
 router = APIRouter(dependencies=[allow("admin")])
 _changing = asyncio.Lock()  # or a sound could be chosen just as it is removed
@@ -33,7 +33,7 @@ class Place:
 
     group: Literal["tools", "steps"]
     name: str
-    tool: str
+    tool: str  # empty for a step that converses
     chosen: str | None
     filed: str | None
 
@@ -123,7 +123,7 @@ def _assigned(panel: Visit, tuning: Tuning) -> tuple[Tuning, str]:
         own = group.pop(place.name, {}) | {"tool_call_sound": sound}
         if own := {field: value for field, value in own.items() if value}:
             group[place.name] = own
-        changes.append(f"{place.name}: {sound or _('as in the site files')}")
+        changes.append(f"{place.name}: " + (sound or _("as in the site files")))
     note = _("Hold sounds: {changes}").format(changes=", ".join(changes)) if changes else ""
     return Tuning.model_validate(values), note
 
@@ -138,15 +138,10 @@ def _places(site: Site, tuning: Tuning) -> Iterator[Place]:
             chosen.tool_call_sound if chosen else None,
             filed.tool_call_sound if filed else None,
         )
-    steps = {
-        step_name(name, position, step): step
-        for name, flow in site.flows.items()
-        for position, step in enumerate(flow.steps)
-        if isinstance(step, UseTool)
-    }
-    for name, step in steps.items():
-        tuned = tuning.steps.get(name)
-        yield Place("steps", name, step.tool, tuned.tool_call_sound if tuned else None, step.tool_call_sound)
+    for name, step in named_steps(site).items():
+        if isinstance(step, UseTool | Converse):
+            tuned, tool = tuning.steps.get(name, StepTuning()), step.tool if isinstance(step, UseTool) else ""
+            yield Place("steps", name, tool, tuned.tool_call_sound, step.tool_call_sound)
 
 
 def _uses(site: Site, tuning: Tuning) -> dict[str, list[str]]:

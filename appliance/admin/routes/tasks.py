@@ -8,7 +8,8 @@ from fastapi import APIRouter, Form, HTTPException, Path, Query, Response
 
 from appliance.admin.access import allow
 from appliance.admin.task_advice import advise
-from appliance.admin.web import Panel, _
+from appliance.admin.translation import _
+from appliance.admin.web import Field, Panel
 from appliance.errors import Problem
 from appliance.records import users
 from appliance.records.database import Database, transaction
@@ -19,7 +20,6 @@ from appliance.site.tables import as_csv
 
 PAGE, LONGEST_NOTE = 20, 500
 View = Literal["open", "mine", "done"]
-Field = Annotated[str, Form()]
 
 router = APIRouter(dependencies=[allow("operator")])
 
@@ -39,7 +39,6 @@ async def tasks(
         view=view,
         page=page,
         more=len(found) > PAGE,
-        local=local,
         longest_note=LONGEST_NOTE,
     )
 
@@ -52,7 +51,7 @@ async def export(panel: Panel) -> Response:
     labels = list(dict.fromkeys(label for each in advice for label, _value in each.facts))
     rows = [[_("Number"), _("Received"), _("Task"), _("What to do"), _("Owner"), _("Note"), *labels]]
     for task, each in zip(found, advice, strict=True):
-        received, facts = f"{local(task.created, panel.site.zone):%Y-%m-%d %H:%M}", dict(each.facts)
+        received, facts = f"{local(task.created, panel.zone):%Y-%m-%d %H:%M}", dict(each.facts)
         rows.append([str(task.id), received, each.title, each.action, task.owner, task.note])
         rows[-1] += [facts.get(label, "") for label in labels]
     return panel.download("tasks.csv", as_csv(rows), "text/csv")

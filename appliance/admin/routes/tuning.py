@@ -2,8 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import replace
-from datetime import datetime
 from itertools import pairwise
 from typing import Annotated, Any, Literal
 from urllib.parse import urlencode
@@ -13,9 +11,10 @@ from pydantic import BaseModel, Field
 
 from appliance.admin import tuning_form
 from appliance.admin.access import allow
-from appliance.admin.replaying import WhatIf
+from appliance.admin.replaying import WhatIf, group_name
 from appliance.admin.searching import Selected, Selection
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.translation import _
+from appliance.admin.web import Panel, Visit
 from appliance.errors import Problem
 from appliance.records.calls import Search, call_summary, load_call, search_calls
 from appliance.records.tunings import (
@@ -164,7 +163,7 @@ async def _page(
     versions = await panel.store.run(tuning_history, form.history + 1)
     tunings = pairwise([*(version.tuning for version in versions), Tuning()])
     history = [
-        (replace(version, saved=version.saved.astimezone(panel.site.zone)), tuning_form.changes(older, newer))
+        (version, tuning_form.changes(older, newer))
         for version, (newer, older) in zip(versions[: form.history], tunings, strict=False)
     ]
     return panel.page(
@@ -191,7 +190,9 @@ async def _what_if(
     calls = [] if form.on == "lab" else await _calls(panel, selection, form)
     if form.on == "lab":
         groups = await asyncio.to_thread(what_if.of_lab, before)
-        rows = [{"group": group, "before": old, "after": new} for group, (old, new) in groups.items()]
+        rows = [
+            {"group": group_name(group), "before": old, "after": new} for group, (old, new) in groups.items()
+        ]
     else:
         await panel.audit("calls.replay", form.call if form.on == "call" else f"{len(calls)} calls")
     seconds = 0.0
@@ -199,8 +200,7 @@ async def _what_if(
         record = await panel.store.run(load_call, call["id"]) if seconds < MOST_SECONDS else None
         if record and (pair := await asyncio.to_thread(what_if.of_call, record)):
             seconds += call["seconds"]
-            started = datetime.fromisoformat(call["started"]).astimezone(panel.site.zone)
-            rows.append({"id": call["id"], "started": started, "before": pair[0], "after": pair[1]})
+            rows.append(call | {"before": pair[0], "after": pair[1]})
     totals = {side: total(row[side] for row in rows) for side in ("before", "after")}
     return {"rows": rows, "left_out": max(0, len(calls) - len(rows)), **totals}
 

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Response
 
 from appliance.admin.access import allow
-from appliance.admin.routes.login import Field, hashing
-from appliance.admin.web import Panel, Visit, _
+from appliance.admin.routes.login import hashing
+from appliance.admin.translation import _
+from appliance.admin.web import Field, Panel, Visit
 from appliance.errors import Problem
 from appliance.records import sessions, users
 
