@@ -17,7 +17,8 @@ from tempfile import TemporaryDirectory
 import httpx
 import pytest
 
-from appliance.bundle.machine import this_machine
+from appliance.bundle.archive import seal
+from appliance.bundle.machine import Machine, this_machine
 from appliance.lab.caller import Caller
 from appliance.lab.demonstration import converse
 from appliance.lab.scenarios import scripts
@@ -130,7 +131,15 @@ def test_the_box_is_bare_and_has_no_way_out(box):
     assert len(box.run("cat /proc/net/route").splitlines()) == 2, "a heading, and its own network"
 
 
-def test_a_wrong_bundle_is_refused(box, ansible):
+def test_a_bundle_for_another_machine_is_refused(ansible):
+    (contents := ansible.folder / "other/wardphone").mkdir(parents=True)
+    other = seal(contents, "0.1.0", Machine("buzz", "m68k", ["avx1024"]), [], ansible.folder)
+    failure = ansible.play(wardphone_bundle=str(other)).failure
+    assert "The bundle is for Debian buzz on m68k" in failure
+    assert "may use avx1024, which the box's processor lacks" in failure
+
+
+def test_a_damaged_bundle_is_refused(box, ansible):
     assert "does not have the SHA-256" in ansible.play(wardphone_bundle_sha256="0" * 64).failure
     assert not (box.root / "opt/wardphone").exists()
 
