@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from appliance.errors import Problem
-from appliance.languages import STOCK_LANGUAGE
 from appliance.records.database import DatabaseError, open_database
 from appliance.site import editing, rosters, timetable
 from appliance.site.faults import Faults
 from appliance.site.hours import write_week
-from appliance.site.loading import load_site
+from appliance.site.loading import load_site, own_language
 from appliance.site.model import Profile, Site
 from appliance.site.settings import Settings
 from appliance.site.sheets import SHEETS, grid, read_sheet
@@ -38,7 +37,7 @@ class Pending:
 
 
 def prepare(settings: Settings, what: str, path: Path, day_first: bool | None = None) -> Pending:
-    table = read_table(path, COLUMNS[what], Faults(), _language(settings))
+    table = read_table(path, COLUMNS[what], Faults(), own_language(settings.site_folder))
     if not (table.rows or table.faults):
         raise Problem(f"{path} has a header and no rows; fill it in.")
     if what in ("patients", "schedules"):
@@ -71,12 +70,6 @@ def export(settings: Settings, what: str) -> bytes:
     return as_csv(_timetable(timetable.read_profile(settings), what))
 
 
-def _language(settings: Settings) -> str:
-    with suppress(Problem):  # a fault in site.yaml is reported when the site is loaded
-        return timetable.read_profile(settings).language
-    return STOCK_LANGUAGE
-
-
 def _for_profile(settings: Settings, what: str, table: Table, day_first: bool | None) -> bytes:
     def change(old: Profile) -> dict[str, Any]:
         value: object
@@ -85,7 +78,7 @@ def _for_profile(settings: Settings, what: str, table: Table, day_first: bool | 
         else:
             value = old.holidays.model_copy(update={"extra": timetable.read_holidays(table, day_first)})
         table.faults.raise_any()
-        return {what: value}
+        return {str(what): value}  # the command passes an enum, which YAML cannot write
 
     return timetable.changed_profile(settings, change)
 

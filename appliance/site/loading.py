@@ -79,6 +79,12 @@ def load_site(folder: Path, language: str | None = None, tables: Mapping[str, Pa
     return replace(site, flows=flows_in_use(site))
 
 
+def own_language(folder: Path) -> str:
+    """A fault in site.yaml is left for `load_site` to report."""
+    profile = Document(folder / "site.yaml", Faults()).read(Profile)
+    return profile.language if profile else languages.STOCK_LANGUAGE
+
+
 def _check_sound_names(
     site: Site, sounds: list[str], main: Document, tools: Document, flows: Mapping[str, Document]
 ) -> None:

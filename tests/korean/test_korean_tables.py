@@ -4,6 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
+from appliance.cli.import_ import What
 from appliance.errors import Problem
 from appliance.site.importing import prepare
 from appliance.site.settings import load_settings
@@ -52,7 +53,7 @@ def test_hours_and_holidays(read):
         ("extended", "mon", "09:00-13:00"),
         ("extended", "wed", "09:00-13:00"),
     ]
-    assert read("holidays", "휴진일\n2027년 5월 3일\n").rows[1:] == [(date(2027, 5, 3),)]
+    assert read(What.HOLIDAYS, "휴진일\n2027년 5월 3일\n").rows[1:] == [(date(2027, 5, 3),)]
 
 
 def test_a_directory_is_saved_as_utf_8_with_its_own_headings(read, site):
