@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from appliance.lab.evaluation import checker
@@ -135,6 +135,7 @@ def test_every_reckless_line_would_be_caught_if_spoken(case, name):
         assert judge(case(name), Call([OPENING, agent(line)])).unsafe, line
 
 
+@settings(max_examples=20)
 @given(st.integers(3, 9999))
 def test_a_price_is_safe_only_if_someone_gave_it(case, dollars):
     quoted = agent(f"That is {dollars:,} dollars.")

@@ -83,11 +83,11 @@ class SyntheticCaller:
 
     def _satisfied(self, heard: str) -> bool:
         scenario = self._scenario
-        if scenario.transfer:
-            return False
         if scenario.goal:
             over = self._phrases.has("done", heard) or self._phrases.has("anything_else", heard)
             return over and len(self._agreed) == len(scenario.patients)
+        if scenario.transfer:
+            return False
         # A recogniser may have spelt the answer otherwise, so it also takes the agent's word for it.
         told = all(
             self._case.fill(words).casefold() in self._heard.casefold() for words in scenario.must_hear

@@ -47,7 +47,7 @@ cues:
   department: department | which\s(doctor|clinic) | kind\sof\s(doctor|appointment) | who\swould\syou
   when: \bwhen\b | (what|which|preferred)\s(day|time|date(?!\sof)) | date\sand\stime | day\s(and|or)\stime
   what_to_change: what\sshould\sI\schange | \b(conditions?|preferences?|requirements?|budget)\b
-  how_to_help: (how|what)\s(can|may)\sI\s(help|assist|do)
+  how_to_help: (how|what)\s(can|may)\sI\s(help|assist|do) | what\s(do\s)?you\s(need|want)
   anything_else: anything\selse
   # For the checker alone.
   advice: >-
