@@ -6,6 +6,7 @@ It loads what the settings choose, as in WARDPHONE_MODELS__STT=FOLDER or WARDPHO
 """
 
 import argparse
+import json
 import time
 from pathlib import Path
 from statistics import median
@@ -17,7 +18,7 @@ from appliance.inference.loading import load_recogniser
 from appliance.lab.scenarios import from_recordings
 from appliance.languages import load_language
 from appliance.site.settings import load_settings
-from models.audio import TELEPHONE_RATE, Audio
+from models.audio import TELEPHONE_RATE, Audio, read_audio
 from models.stt import Bias, Transcribe
 
 BATCH, ROUNDS = 8, 3
@@ -27,6 +28,15 @@ def seconds(work):
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def noise_cuts(folder):
+    """Up to 2 s of each, with the recording's own sound in the margins, as on a line."""
+    for row in map(json.loads, (folder / "manifest.jsonl").read_text().splitlines()):
+        if spans := row["segments"]:
+            start = spans[0][0]
+            end = min(max(last for first, last in spans if first < start + 2), start + 2)
+            yield read_audio(folder / row["file"]).between(start - BEFORE, end + AFTER)
 
 
 def main(arguments):
@@ -43,7 +53,8 @@ def main(arguments):
     def texts(chosen):
         return [whisper.transcribe_all([clip])[0] for clip in chosen]
 
-    noises = texts(list(clips("real noise"))[:: arguments.every])
+    cuts = list(noise_cuts(arguments.data / "esc10_noise"))[:: arguments.every]
+    noises = texts(Transcribe(audio, bias, False, language.code) for audio in cuts)
     print(f"Words made of noise: {sum(map(bool, noises))} of {len(noises)}", flush=True)
     if language.code == "en":
         said = texts(list(clips('real "yes"'))[:: arguments.every])
