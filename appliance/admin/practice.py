@@ -9,13 +9,14 @@ from datetime import date
 from functools import cache
 from typing import Any, TypeVar
 
+from appliance.demo import demo_folder
 from appliance.dialogue.facts import TOOLS, Patient, Visit
 from appliance.dialogue.moves import ToolCall, ToolResult
 from appliance.languages import Language
 from appliance.site.faults import Faults
 from appliance.site.model import Site
 from appliance.site.rosters import PATIENTS, read_patients
-from appliance.site.settings import DEMO_SITE, Settings
+from appliance.site.settings import Settings
 from appliance.site.tables import read_table
 from appliance.tools.toolbox import Toolbox
 from models.llm import Answer, Llm, Question
@@ -27,8 +28,10 @@ Result = TypeVar("Result")
 
 
 @cache
-def fictional_patients() -> list[Patient]:
-    return read_patients(read_table(DEMO_SITE / "patients.csv", PATIENTS, Faults()), date.today())
+def fictional_patients(language: str) -> list[Patient]:
+    """Those of that language's demo hospital."""
+    table = read_table(demo_folder(language) / "patients.csv", PATIENTS, Faults())
+    return read_patients(table, date.today())
 
 
 class PracticeTools(Toolbox):
@@ -45,7 +48,8 @@ class PracticeTools(Toolbox):
         ):
             return self._pretend(tool.name, facts)
         if tool.name == "verify_identity":
-            patient = next((each for each in fictional_patients() if self._matches(each, facts)), None)
+            known = fictional_patients(self._site.profile.language)
+            patient = next((each for each in known if self._matches(each, facts)), None)
             return ToolResult("verified", {"patient": patient}) if patient else ToolResult("no_match")
         if tool.name == "find_appointments":
             booked = tuple(sorted(self._diary.get(facts["patient"].id, []), key=lambda visit: visit.start))

@@ -9,9 +9,12 @@ from functools import cache
 import httpx
 import pytest
 
+from appliance.admin import web
 from appliance.admin.process import create_server, listen
+from appliance.demo import is_shipped
 from appliance.records import sessions, users
 from appliance.records.database import open_database
+from appliance.site.loading import load_site
 
 PASSWORD = "correct horse battery"
 CHROMIUM_FLAGS = [
@@ -22,6 +25,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+shipped_site = cache(load_site)
 hashed_password = cache(lambda: users.hash_password("anyone", PASSWORD))
 no_authorities = cache(lambda: httpx.create_ssl_context(verify=True))  # slow to make, so made once
 
@@ -68,11 +72,12 @@ class RunningPanel:
 @contextmanager
 def running(settings, with_users=True):
     server = create_server(settings)
-    with listen(settings.admin.model_copy(update={"port": 0})) as listener, ExitStack() as stack:
+    listener = listen(settings.admin.model_copy(update={"port": 0}))
+    with ExitStack() as stack:
         url = f"http{'s' if settings.admin.tls_key else ''}://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
-        stack.callback(thread.join)
+        # It closes its listener as it ends, which takes too long to wait for.
         stack.callback(setattr, server, "should_exit", True)
         while not server.started:
             assert thread.is_alive()
@@ -81,6 +86,15 @@ def running(settings, with_users=True):
         if with_users:
             panel.add_users()
         yield panel
+
+
+@pytest.fixture(scope="module", autouse=True)
+def shipped_sites_are_read_once():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            web, "load_site", lambda folder: (shipped_site if is_shipped(folder) else load_site)(folder)
+        )
+        yield
 
 
 @pytest.fixture(scope="session")

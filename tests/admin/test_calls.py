@@ -23,6 +23,7 @@ def panel(run_panel, tmp_path_factory):
             e.LlmRefused(9, "advice", "Take two aspirin."),
             e.LlmRefused(9, "write", "book: not allowed"),
             e.LlmWrote(9, 300, 12),
+            e.TargetTried(9, "dermatology", "no_answer"),
         ]
         for call in (
             fake_call("purged", CUT_OFF, ago=90),
@@ -112,6 +113,10 @@ def test_what_the_language_model_was_stopped_from_saying_or_doing_is_shown(panel
     assert "stopped: it was medical advice" in text and "<s>Take two aspirin.</s>" in text
     assert "stopped: only a flow may make a change (book: not allowed)" in text
     assert "wrote 12 tokens" in text
+
+
+def test_a_transfer_says_who_was_rung_and_what_came_of_it(panel):
+    assert "Rang Dermatology: no answer" in panel.operator.get("/calls/odd").text
 
 
 def test_purged_unknown_and_frameless_calls_each_say_so(panel):

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from appliance import events as e
+from appliance.demo import demo_folder
 from appliance.records import users
 from appliance.records.calls import save_call
 from appliance.site.settings import DEMO_SITE, load_settings
@@ -116,8 +117,10 @@ def test_a_choice_follows_its_user_and_is_remembered_for_the_login_page(korean):
 
 def test_the_sites_language_is_the_default_for_people_but_not_for_programs(run_panel, tmp_path):
     folders = {"state_dir": tmp_path / "state", "key_file": tmp_path / "key"}
-    with run_panel(load_settings(**folders, demo=True, site=DEMO_SITE.parent / "languages/ko/demo")) as panel:
+    with run_panel(load_settings(**folders, demo=True, site=demo_folder("ko"))) as panel:
         assert language_of(panel.anonymous.get("/login")) == language_of(panel.operator.get("/")) == "ko"
+        assert "김영희" in panel.operator.get("/chat").text
+        assert "어린이날" in panel.admin.get("/site/hours").text
         assert "no such call" in panel.with_token("operator").get("/api/calls/1").json()["detail"]
         panel.operator.post("/account/language", data={"language": "en"})
         assert language_of(panel.operator.get("/")) == "en"

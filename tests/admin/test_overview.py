@@ -53,6 +53,7 @@ def test_the_switches_are_set_shown_and_audited(panel):
 
 
 def test_the_panel_starts_with_faulty_site_files_and_recovers_when_they_are_mended(run_panel, settings):
+    settings.state_dir.mkdir()
     profile = own_folder(settings) / "site.yaml"
     good = profile.read_text()
     profile.write_text("name: [")

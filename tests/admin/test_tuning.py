@@ -77,7 +77,7 @@ def test_turn_settings_steps_and_sounds_each_leave_the_others_alone(panel):
         ({"min_delay": "11"}, "“Shortest wait” must be a number between 0.1 and 10."),
         ({"min_delay": "nan"}, "“Shortest wait” must be a number"),
         ({"min_delay": "4", "max_delay": "2"}, "“Shortest wait” is above “Longest wait”; lower the first"),
-        ({"preset": "<b>"}, "'balanced', 'quick' or 'patient'"),
+        ({"preset": "<b>"}, "“Preset” must be one of the choices"),
         ({}, "no setting has changed"),
     ],
 )
@@ -123,7 +123,7 @@ def test_going_back_is_a_new_version(panel):
         ("flag=cut_off", {"on": "found", "preset": "patient"}, "in 1 call .* Cut-ins 1 →becomes 0"),
         ("", {"on": "latest", "vad_threshold": "0.3"}, "in 2 calls .* without audio: Speech threshold"),
         ("", {"on": "call", "call": "plain", "min_delay": "2"}, r"Usual gap 0\.\d+ →becomes 2\.0"),
-        ("", {"on": "lab", "step": "main.request", "preset": "patient"}, r"Slow speaker [1-9]\d* →becomes 0"),
+        ("", {"on": "lab", "step": "main.request", "preset": "patient"}, r"A slow speaker [1-9]\d* →becomes 0"),
         ("outcome=booked", {"on": "found"}, "no call to try it on"),
     ],
 )

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import wave
+from dataclasses import replace
 from io import BytesIO
 from typing import Annotated, Any
 
@@ -18,7 +19,7 @@ from appliance.records.recordings import is_recorded, recording
 from appliance.review import chart, figures
 from appliance.review.flags import findings
 from appliance.review.story import Story
-from appliance.review.timeline import timeline
+from appliance.review.timeline import Entry, timeline
 from models.audio import TELEPHONE_RATE
 
 PAGE = 50
@@ -61,7 +62,7 @@ async def one_call(panel: Panel, call: str) -> Response:
 
     def draw() -> Response:
         story = Story(record.events, record.frames)
-        entries, found = timeline(story), findings(story)
+        entries, found = [_named(panel, entry) for entry in timeline(story)], findings(story)
         return panel.page(
             "call.html",
             **context,
@@ -110,3 +111,10 @@ async def audited_call(panel: Visit, call: str) -> dict[str, Any]:
         raise HTTPException(404, _("There is no such call; it may have been erased."))
     await panel.audit("call.read", call)
     return summary
+
+
+def _named(panel: Visit, entry: Entry) -> Entry:
+    """A record has the id of whoever was rung."""
+    site = panel.shared.site
+    known = site.directory.get(entry.text) if site and entry.kind == "target" else None
+    return replace(entry, text=known.name) if known else entry

@@ -73,7 +73,7 @@ async def show(panel: Panel) -> Response:
         "chat.html",
         chat=_current(panel),
         numbers=list(panel.site.profile.numbers) or ["main"],
-        patients=fictional_patients(),
+        patients=fictional_patients(panel.site.profile.language),
         longest=LONGEST_TURN,
     )
 

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from datetime import date, datetime
 from typing import Annotated, Any
 
+import holidays
 from fastapi import APIRouter, Form, Response
 
 from appliance.admin.access import allow
-from appliance.admin.translation import _, relayed, written_day
+from appliance.admin.translation import _, language, relayed, written_day
 from appliance.admin.web import Field, Panel, Visit
 from appliance.errors import Problem
 from appliance.site import timetable
@@ -111,6 +112,17 @@ def _public_seen(profile: Profile) -> str:
     return fingerprint(profile.holidays.model_dump(exclude={"extra"}))
 
 
+def _holiday_names(profile: Profile, public: dict[str, date]) -> dict[str, str]:
+    """In the panel's language, where the library has it. Two that share a day are left out."""
+    if not public:
+        return {}
+    code, region = language.get(), profile.holidays.region
+    calendar = holidays.country_holidays(profile.country, region, observed=False, language=code)
+    if code not in calendar.supported_languages:
+        return {}
+    return {name: calendar[day] for name, day in public.items() if len(calendar.get_list(day)) == 1}
+
+
 async def _page(panel: Visit, problem: str = "", typed: dict[str, Any] | None = None) -> Response:
     site = panel.site
     profile, now = site.profile, datetime.now(site.zone).replace(tzinfo=None)
@@ -138,6 +150,7 @@ async def _page(panel: Visit, problem: str = "", typed: dict[str, Any] | None = 
         always=ALWAYS,
         today=now.date(),
         public=public,
+        called=await asyncio.to_thread(_holiday_names, profile, public),
         public_seen=_public_seen(profile),
         regions=timetable.regions(profile.country),
     )
