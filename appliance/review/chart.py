@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import ceil
 
 from appliance.review.flags import Finding
@@ -89,7 +89,8 @@ def chart(
             box(kind, whole, entry)
             label("work", entry.start, name(entry) if kind != "paused" else "")
         elif kind in DECISIONS:
-            label("decision", entry.start, name(entry))
+            # What the LLM asked for can be longer than a row.
+            label("decision", entry.start, name(replace(entry, text="") if kind == "refused" else entry))
     for row in rows:
         for kind, levels in (("caller", 1), ("agent", 1), ("unheard", 1), ("work", 3), ("decision", 4)):
             _fit([label for label in row.labels if label.kind == kind], levels)
