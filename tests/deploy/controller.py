@@ -34,6 +34,10 @@ class Controller:
         shutil.copytree(
             DEMO_SITE, folder / "site", ignore=shutil.ignore_patterns("__*", "*.py", "patients.csv")
         )
+        # Outside the demo, a site may not converse until its model has been evaluated.
+        (folder / "site/flows/converse.yaml").unlink()
+        profile = folder / "site/site.yaml"
+        profile.write_text(profile.read_text().replace("  converse: converse\n", ""))
         self.variables = {
             "ansible_host": BOX,
             "ansible_user": "root",
