@@ -28,6 +28,7 @@ def outcome_names() -> dict[str, str]:
         "cancelled": _("Cancelled"),
         "callback": _("Callback requested"),
         "transfer": _("Sent to staff"),
+        "unreached": _("Staff not reached"),
         "hangup": _("Ended with a goodbye"),
         "left": _("Caller hung up"),
         "unknown_write": _("Change unconfirmed"),

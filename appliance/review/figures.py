@@ -38,7 +38,10 @@ def spread(seconds: ArrayLike) -> Spread | None:
 def outcome(story: Story) -> str:
     """The last thing that was done for the caller. With none, we said goodbye or they left."""
     actions = [event.action for event in story.events if isinstance(event, e.Acted)]
-    return next((x for x in reversed(actions) if x != "hangup"), "hangup" if actions else "left")
+    last = next((x for x in reversed(actions) if x != "hangup"), "hangup" if actions else "left")
+    transfers = [errand.ended for errand in story.errands.values() if errand.began.kind == "transfer"]
+    ended = transfers[-1] if last == "transfer" and transfers else None
+    return "unreached" if ended and ended.outcome == "unreached" else last
 
 
 def gaps(story: Story) -> list[float]:

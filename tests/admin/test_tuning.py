@@ -123,7 +123,7 @@ def test_going_back_is_a_new_version(panel):
         ("flag=cut_off", {"on": "found", "preset": "patient"}, "in 1 call .* Cut-ins 1 →becomes 0"),
         ("", {"on": "latest", "vad_threshold": "0.3"}, "in 2 calls .* without audio: Speech threshold"),
         ("", {"on": "call", "call": "plain", "min_delay": "2"}, r"Usual gap 0\.\d+ →becomes 2\.0"),
-        ("", {"on": "lab", "step": "main.request", "preset": "patient"}, r"A slow speaker [1-9]\d* →becomes 0"),
+        ("", {"on": "lab", "step": "main.request", "preset": "patient"}, r"slow speaker [1-9]\d* →becomes 0"),
         ("outcome=booked", {"on": "found"}, "no call to try it on"),
     ],
 )

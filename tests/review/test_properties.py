@@ -109,6 +109,15 @@ def test_a_wait_that_the_settings_ask_for_is_not_a_slow_reply():
     assert [finding.flag.name for finding in findings(story)] == ["slow_reply"]
 
 
+def test_a_transfer_that_nobody_took_is_not_counted_as_sent_to_staff():
+    def ending(result, *then):
+        began = [e.ToolStarted(1, 1, "transfer", "transfer"), e.Acted(1, "transfer", "pharmacy")]
+        return figures.outcome(Story([*began, e.ToolEnded(9, 1, result), *then]))
+
+    assert [ending("joined"), ending("unreached")] == ["transfer", "unreached"]
+    assert ending("unreached", e.Acted(20, "callback"), e.Acted(21, "hangup")) == "callback"
+
+
 def test_a_look_that_rewrites_earlier_words_still_counts_the_new_ones():
     events = []
     for look, (start, end, text) in enumerate([(1, 2, "March the 3rd."), (4, 5.2, "March 3, 1942.")], 1):

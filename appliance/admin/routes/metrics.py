@@ -19,7 +19,7 @@ from appliance.records.health import read_health
 from appliance.records.switches import closure_notice, is_switched_off
 from appliance.site.settings import Settings
 
-OUTCOMES = ("booked", "rescheduled", "cancelled", "transfer", "callback", "hangup", "left")
+OUTCOMES = ("booked", "rescheduled", "cancelled", "transfer", "unreached", "callback", "hangup", "left")
 router = APIRouter()
 
 
