@@ -55,7 +55,7 @@ def test_a_wrong_hash_or_a_refusal_installs_nothing(hub, store):
     hub.body = WEIGHTS[::-1]
     with pytest.raises(ModelError, match="wrong hash"):
         fetch(store, "tts", lambda _: None)
-    hub.status = 403
+    hub.status, hub.body = 403, b""
     with pytest.raises(ModelError, match=r"Cannot download .*403"):
         fetch(store, "tts", lambda _: None)
     with pytest.raises(ModelError, match="missing; run `wardphone setup`"):
