@@ -21,7 +21,7 @@ from appliance.lab.caller import Caller
 from appliance.lab.clips import spoken
 from appliance.lab.experiment import caller_voice
 from appliance.lab.running import running
-from appliance.lab.signalling import parse, respond
+from appliance.lab.signalling import options, parse, respond
 from appliance.records.database import open_database
 from appliance.site.settings import DEMO_SITE, load_settings
 from appliance.turns.policy import FINAL_YES
@@ -120,8 +120,11 @@ def trial(appliance, registrar, request, process, rng):
     with suppress(StopIteration, OSError):
         while child(appliance, process) == pid:
             time.sleep(0.05)
-    time.sleep(0.3)
+    while options(appliance.address, 1) != 200:
+        time.sleep(0.1)
     appliance.wait_until_ready()
+    while process == "media" and registrar.times[-1] < struck[0]:
+        time.sleep(0.1)
     back = next(at for at in registrar.times if at > struck[0]) if process == "media" else float("nan")
     return Trial(dead_air, back - struck[0], settle(appliance))
 

@@ -212,6 +212,8 @@ class Core:
     async def _admit(self, live: _Live) -> None:
         incoming, settings, services = live.incoming, self._settings, self._services
         dialled, site = incoming.dialled, services.reception.site
+        if incoming.diverted_from in site.profile.numbers:
+            dialled = incoming.diverted_from
         if settings.pbx and dialled == settings.pbx.extension and not site.flow_for(dialled):
             dialled = "main"
         code = None if site.flow_for(dialled) else NOT_FOUND

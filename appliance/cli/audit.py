@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import Config, Demo, StateDir
+from appliance.cli.options import Config, Demo, DemoLanguage, StateDir
 from appliance.errors import Problem
 
 app = typer.Typer(help="Read or verify the audit log.", no_args_is_help=True)
@@ -15,13 +15,14 @@ app = typer.Typer(help="Read or verify the audit log.", no_args_is_help=True)
 def verify(
     seal: Annotated[str, typer.Option(help="A seal that an earlier check printed.")] = "",
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
     """Check that no entry has been altered or removed."""
     from appliance.cli.records import opened
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     verdict = records.log.verify(records.database, seal.strip())
     records.audit("audit.verify", "faulty" if verdict.faults else "whole")
     if verdict.faults:
@@ -36,6 +37,7 @@ def show(
     subject: Annotated[str, typer.Option(help="Only entries about this call, task or patient id.")] = "",
     last: Annotated[int, typer.Option(min=1, max=10**9, help="How many of the newest.")] = 100,
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
@@ -44,7 +46,7 @@ def show(
     from appliance.records.audit import SHOWN, Search
     from appliance.records.spreadsheet import safe_csv
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     records.audit("audit.read")
     entries = records.log.search(records.database, Search(who, action, subject), last)
     sys.stdout.write(safe_csv(SHOWN, entries).decode("utf-8-sig"))

@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import Config, Demo, StateDir
+from appliance.cli.options import Config, Demo, DemoLanguage, StateDir
 
 
 def run(
     target: Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")],
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
@@ -19,6 +20,6 @@ def run(
     from appliance.records.backup import back_up
     from appliance.site.settings import load_settings
 
-    settings = load_settings(config, state_dir=state_dir, demo=demo)
+    settings = load_settings(config, state_dir=state_dir, demo=demo, demo_language=language)
     made = back_up(settings, target, at_the_keyboard(settings))
     print(f"Backed up to {made}. Only the key {settings.key_file} opens it; keep a copy of that elsewhere.")

@@ -3,7 +3,7 @@
 import json
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,6 +45,7 @@ def run(
     from appliance.site.settings import DEMO_SITE, load_settings
     from appliance.tools.systems import Systems
     from models.llm import Answer, Llm, Question
+    from models.talker import Spent, Talk, Talker, Use
 
     moment = None if now is None else site_options.read_moment(now, "--now")
     settings = load_settings(config, state_dir=state_dir, demo=demo, site=site, demo_language=language)
@@ -63,6 +64,16 @@ def run(
         assert answer, "nothing aborts it"
         return answer
 
+    @cache
+    def talker() -> Talker:
+        from appliance.inference.talking import load_talker
+
+        return load_talker(settings)
+
+    async def talk(given: Talk) -> AsyncGenerator[str | Use | Spent, None]:
+        for part in talker().reply(given):
+            yield part
+
     def clock() -> datetime:
         return moment or datetime.now().astimezone()
 
@@ -78,7 +89,7 @@ def run(
             move = runner.run(reception.start(dialled, caller_id))
             turns = _typed(prompt=sys.stdin.isatty() and not as_json)
             while True:
-                move = runner.run(reception.settle(call, move))
+                move = runner.run(reception.settle(call, move, talk))
                 _show(move, as_json)
                 if move.expect is None or (text := next(turns, None)) is None:
                     return

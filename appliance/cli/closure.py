@@ -20,6 +20,7 @@ def run(
     ] = None,
     notice: Annotated[str, typer.Option(help="What callers are told, in place of the stock line.")] = "",
     demo: options.Demo = False,
+    language: options.DemoLanguage = None,
     state_dir: options.StateDir = None,
     config: options.Config = None,
 ) -> None:
@@ -29,7 +30,7 @@ def run(
 
     if notice and switch is not Switch.ON:
         raise Problem("--notice is given only during a closure; write `wardphone closure on --notice ...`.")
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     database = records.database
     if switch:
         set_closure(database, notice.strip() if switch is Switch.ON else None)

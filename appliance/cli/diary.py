@@ -12,6 +12,7 @@ def run(
     start: Annotated[str | None, typer.Option("--from", help="The first day. By default, today.")] = None,
     days: Annotated[int, typer.Option(min=1, max=3660, help="How many days to list.")] = 366,
     demo: options.Demo = False,
+    language: options.DemoLanguage = None,
     state_dir: options.StateDir = None,
     site: site_options.Site = None,
     config: options.Config = None,
@@ -21,7 +22,7 @@ def run(
     from appliance.site.loading import load_site
     from appliance.tools.diary import Diary
 
-    records = opened(config, state_dir, demo, site)
+    records = opened(config, state_dir, demo, language, site)
     zone = load_site(records.settings.site_folder).zone
     first = datetime.combine(
         site_options.read_moment(start, "--from") if start else datetime.now(zone), time()

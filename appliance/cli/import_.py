@@ -29,6 +29,7 @@ def run(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the rows as read; save nothing.")] = False,
     demo: options.Demo = False,
+    language: options.DemoLanguage = None,
     state_dir: options.StateDir = None,
     site: site_options.Site = None,
     config: options.Config = None,
@@ -38,7 +39,7 @@ def run(
     from appliance.site.importing import prepare
     from appliance.site.settings import load_settings
 
-    settings = load_settings(config, state_dir=state_dir, demo=demo, site=site)
+    settings = load_settings(config, state_dir=state_dir, demo=demo, demo_language=language, site=site)
     pending = prepare(settings, what, file, day_first)
     if pending.ignored:
         print(f"These columns are not used: {', '.join(pending.ignored)}.", file=sys.stderr)

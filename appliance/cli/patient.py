@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from appliance.cli.options import Config, Demo, StateDir
+from appliance.cli.options import Config, Demo, DemoLanguage, StateDir
 from appliance.errors import Problem
 
 if TYPE_CHECKING:
@@ -24,13 +24,14 @@ def find(
     phone: Phone = "",
     name: Name = "",
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
     """Count what an export or an erasure would take."""
     from appliance.records.erasure import look_up
 
-    _describe(look_up(*_request(patient, phone, name, config, state_dir, demo)))
+    _describe(look_up(*_request(patient, phone, name, config, state_dir, demo, language)))
 
 
 @app.command()
@@ -40,13 +41,14 @@ def export(
     phone: Phone = "",
     name: Name = "",
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
     """Write their records to a ZIP of CSV files and recordings."""
     from appliance.records import erasure
 
-    content = erasure.export(*_request(patient, phone, name, config, state_dir, demo))
+    content = erasure.export(*_request(patient, phone, name, config, state_dir, demo, language))
     try:
         out.touch(mode=0o600, exist_ok=False)
         out.write_bytes(content)
@@ -64,13 +66,14 @@ def erase(
     name: Name = "",
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
     """Erase their records. This cannot be undone."""
     from appliance.records import erasure
 
-    request = _request(patient, phone, name, config, state_dir, demo)
+    request = _request(patient, phone, name, config, state_dir, demo, language)
     _describe(erasure.look_up(*request))
     if not (yes or (sys.stdin.isatty() and typer.confirm("Erase all this?"))):
         raise Problem("Nothing was erased; add --yes if you are sure.")
@@ -79,13 +82,19 @@ def erase(
 
 
 def _request(
-    patient: str, phone: str, name: str, config: Path | None, state_dir: Path | None, demo: bool
+    patient: str,
+    phone: str,
+    name: str,
+    config: Path | None,
+    state_dir: Path | None,
+    demo: bool,
+    language: str | None,
 ) -> tuple[Any, ...]:
     from appliance.cli.records import opened
     from appliance.records.dossier import Person
     from appliance.site.loading import load_site
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     country = load_site(records.settings.site_folder).profile.country
     return records.database, records.log, records.actor, Person(patient, phone, name), country
 

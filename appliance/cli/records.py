@@ -30,8 +30,10 @@ class Records:
         self.log.record(self.database, self.actor, action, subject)
 
 
-def opened(config: Path | None, state_dir: Path | None, demo: bool, site: Path | None = None) -> Records:
-    return Records(load_settings(config, state_dir=state_dir, demo=demo, site=site))
+def opened(
+    config: Path | None, state_dir: Path | None, demo: bool, language: str | None, site: Path | None = None
+) -> Records:
+    return Records(load_settings(config, state_dir=state_dir, demo=demo, demo_language=language, site=site))
 
 
 def read_secret(file: Path | None) -> str:

@@ -2,13 +2,14 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import Config, Demo, StateDir
+from appliance.cli.options import Config, Demo, DemoLanguage, StateDir
 
 PBX_PASSWORD = "pbx.password"  # the secret that stands in for an empty one in the settings
 
 
 def run(
     demo: Demo = False,
+    language: DemoLanguage = None,
     config: Config = None,
     state_dir: StateDir = None,
     sip_port: Annotated[int | None, typer.Option(min=1, max=65535, help="The port for SIP.")] = None,
@@ -27,7 +28,12 @@ def run(
 
     def read_settings() -> Settings:
         settings = load_settings(
-            config, state_dir=state_dir, demo=demo, sip={"port": sip_port}, admin={"port": admin_port}
+            config,
+            state_dir=state_dir,
+            demo=demo,
+            demo_language=language,
+            sip={"port": sip_port},
+            admin={"port": admin_port},
         )
         if not (demo or settings.pbx or settings.trunk):
             file = config or settings.state_dir / FILE_NAME

@@ -23,6 +23,7 @@ def run(
     file: Annotated[Path | None, typer.Argument(help="The file to add, or to save to.")] = None,
     site: site_options.Site = None,
     demo: options.Demo = False,
+    language: options.DemoLanguage = None,
     state_dir: options.StateDir = None,
     config: options.Config = None,
 ) -> None:
@@ -33,7 +34,9 @@ def run(
 
     if bool(name) == (act is Act.LIST) or bool(file) != (act in (Act.ADD, Act.SAVE)):
         raise Problem("Write `wardphone sound` and then list, add NAME FILE, remove NAME or save NAME FILE.")
-    folder = load_settings(config, state_dir=state_dir, demo=demo, site=site).site_folder
+    folder = load_settings(
+        config, state_dir=state_dir, demo=demo, demo_language=language, site=site
+    ).site_folder
     sounds = Sounds(folder)
     try:
         if act is Act.ADD and file:

@@ -12,6 +12,7 @@ from appliance.errors import Problem
 def run(
     done: Annotated[int | None, typer.Option(min=1, max=10**18, help="Mark this task as done.")] = None,
     demo: options.Demo = False,
+    language: options.DemoLanguage = None,
     state_dir: options.StateDir = None,
     site: site_options.Site = None,
     config: options.Config = None,
@@ -22,7 +23,7 @@ def run(
     from appliance.records.tasks import finish_task, open_tasks
     from appliance.site.loading import load_site
 
-    records = opened(config, state_dir, demo, site)
+    records = opened(config, state_dir, demo, language, site)
     zone = load_site(records.settings.site_folder).zone
     database = records.database
     if done and not finish_task(database, done, stored(datetime.now(zone), zone)):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import Config, Demo, StateDir
+from appliance.cli.options import Config, Demo, DemoLanguage, StateDir
 
 app = typer.Typer(help="Manage API tokens.", no_args_is_help=True)
 
@@ -22,6 +22,7 @@ def add(
         Path | None, typer.Option(help="Use this file's token. Running it again then changes nothing.")
     ] = None,
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
@@ -30,7 +31,7 @@ def add(
     from appliance.records.sessions import add_token, token_user
     from appliance.records.users import User, checked_name
 
-    records, name = opened(config, state_dir, demo), checked_name(name)
+    records, name = opened(config, state_dir, demo, language), checked_name(name)
     given = read_secret(secret_file) if secret_file else None
     if given and token_user(records.database, given) == User(f"token:{name}", role):
         return print(f"Unchanged: {name} is a token already.")
@@ -40,24 +41,32 @@ def add(
 
 
 @app.command()
-def revoke(name: str, demo: Demo = False, state_dir: StateDir = None, config: Config = None) -> None:
+def revoke(
+    name: str,
+    demo: Demo = False,
+    language: DemoLanguage = None,
+    state_dir: StateDir = None,
+    config: Config = None,
+) -> None:
     """Stop a token from working."""
     from appliance.cli.records import opened
     from appliance.records.sessions import revoke_token
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     revoke_token(records.database, name)
     records.audit("token.revoke", name)
     print(f"Revoked {name}.")
 
 
 @app.command("list")
-def show(demo: Demo = False, state_dir: StateDir = None, config: Config = None) -> None:
+def show(
+    demo: Demo = False, language: DemoLanguage = None, state_dir: StateDir = None, config: Config = None
+) -> None:
     """List the tokens."""
     from appliance.cli.records import opened
     from appliance.records.sessions import list_tokens
 
-    tokens = list_tokens(opened(config, state_dir, demo).database)
+    tokens = list_tokens(opened(config, state_dir, demo, language).database)
     for token in tokens:
         until = f"  until {datetime.fromtimestamp(token['expires']):%Y-%m-%d}" if token["expires"] else ""
         print(f"{token['name']}  {token['role']}{until}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from appliance.cli.options import Config, Demo, StateDir
+from appliance.cli.options import Config, Demo, DemoLanguage, StateDir
 from appliance.errors import Problem
 
 app = typer.Typer(help="Manage the panel's users.", no_args_is_help=True)
@@ -24,6 +24,7 @@ def add(
         bool, typer.Option("--if-missing", help="Leave an existing user as they are.")
     ] = False,
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
@@ -31,7 +32,7 @@ def add(
     from appliance.cli.records import opened, read_secret
     from appliance.records import users
 
-    records, name = opened(config, state_dir, demo), users.checked_name(name)
+    records, name = opened(config, state_dir, demo, language), users.checked_name(name)
     if users.find_user(records.database, name):
         if not if_missing:
             raise Problem(
@@ -50,6 +51,7 @@ def password(
     name: str,
     password_file: PasswordFile = None,
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
@@ -57,7 +59,7 @@ def password(
     from appliance.cli.records import opened, read_secret
     from appliance.records import users
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     users.set_password(records.database, name, users.hash_password(name, read_secret(password_file)))
     records.audit("user.password", name)
     print(f"{name} has a new password.")
@@ -68,6 +70,7 @@ def change_role(
     name: str,
     role: Annotated[str, typer.Argument(help=ROLE)],
     demo: Demo = False,
+    language: DemoLanguage = None,
     state_dir: StateDir = None,
     config: Config = None,
 ) -> None:
@@ -75,43 +78,57 @@ def change_role(
     from appliance.cli.records import opened
     from appliance.records.users import set_role
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     set_role(records.database, name, role)
     records.audit("user.role", f"{name} as {role}")
     print(f"{name} is now an {role}.")
 
 
 @app.command()
-def unlock(name: str, demo: Demo = False, state_dir: StateDir = None, config: Config = None) -> None:
+def unlock(
+    name: str,
+    demo: Demo = False,
+    language: DemoLanguage = None,
+    state_dir: StateDir = None,
+    config: Config = None,
+) -> None:
     """Lift a lock-out."""
     from appliance.cli.records import opened
     from appliance.records import users
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     users.unlock(records.database, name)
     records.audit("user.unlock", name)
     print(f"{name} can try again.")
 
 
 @app.command()
-def remove(name: str, demo: Demo = False, state_dir: StateDir = None, config: Config = None) -> None:
+def remove(
+    name: str,
+    demo: Demo = False,
+    language: DemoLanguage = None,
+    state_dir: StateDir = None,
+    config: Config = None,
+) -> None:
     """Remove a user, and log them out."""
     from appliance.cli.records import opened
     from appliance.records.users import remove_user
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     remove_user(records.database, name)
     records.audit("user.remove", name)
     print(f"Removed {name}.")
 
 
 @app.command("list")
-def show(demo: Demo = False, state_dir: StateDir = None, config: Config = None) -> None:
+def show(
+    demo: Demo = False, language: DemoLanguage = None, state_dir: StateDir = None, config: Config = None
+) -> None:
     """List the users."""
     from appliance.cli.records import opened
     from appliance.records.users import list_users
 
-    records = opened(config, state_dir, demo)
+    records = opened(config, state_dir, demo, language)
     found = list_users(records.database, records.settings.admin)
     lines = [f"{user['name']}  {user['role']}{'  locked out' if user['locked'] else ''}" for user in found]
     print("\n".join(lines) or "No users; add the first admin with `wardphone user add NAME`.")

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
 
+from appliance.demo import is_shipped
 from appliance.errors import Problem
 from appliance.records.audit import HEAD_FILE, Actor, AuditLog
 from appliance.records.database import FILE_NAME, Database, DatabaseError, migrate, open_copy, open_database
@@ -80,7 +81,7 @@ def restore(settings: Settings, source: Path, actor: Actor, replace: bool = Fals
 
 def _site_files(folder: Path) -> list[Path]:
     """Named by kind, so that a key or a password that is kept in the same folder stays out."""
-    if folder == DEMO_SITE:
+    if is_shipped(folder):
         return []
     found = [path for kind in ("*.yaml", "*.csv", "flows/*.yaml", "sounds/*") for path in folder.glob(kind)]
     return sorted(path.relative_to(folder) for path in found if path.is_file() and path.name[0] != ".")

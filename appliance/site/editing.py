@@ -10,10 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from appliance.demo import demo_folder, is_shipped
 from appliance.errors import Problem
 from appliance.site.loading import load_site
 from appliance.site.model import Site
-from appliance.site.settings import DEMO_SITE, Settings
+from appliance.site.settings import Settings
 from appliance.site.tables import InMemory
 
 PROFILE = "site.yaml"
@@ -55,12 +56,12 @@ def alone(settings: Settings) -> Iterator[None]:
 
 def own_folder(settings: Settings) -> Path:
     """The site's folder, to write in while `alone`. The demo that ships with the program is copied first."""
-    if settings.site_folder == DEMO_SITE:
+    if settings.site_folder == demo_folder(settings.demo_language):
         with tempfile.TemporaryDirectory(dir=settings.state_dir) as draft:
             copy = Path(draft, "site")
-            shutil.copytree(DEMO_SITE, copy, ignore=_NOT_SITE_FILES, copy_function=shutil.copyfile)
+            shutil.copytree(settings.site_folder, copy, ignore=_NOT_SITE_FILES, copy_function=shutil.copyfile)
             copy.rename(settings.state_dir / "site")
-    if settings.site_folder.resolve() == DEMO_SITE.resolve():
+    if is_shipped(settings.site_folder):
         raise Problem("The demo's own files stay as they are; make a site with `wardphone init`.")
     return settings.site_folder
 

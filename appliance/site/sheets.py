@@ -7,6 +7,7 @@ from appliance.errors import Problem
 from appliance.site import editing, listings
 from appliance.site.faults import Faults
 from appliance.site.listings import slug
+from appliance.site.loading import own_language
 from appliance.site.settings import Settings
 from appliance.site.tables import Row, Table, as_csv, read_table
 
@@ -17,7 +18,7 @@ def read_sheet(settings: Settings, what: str) -> Table:
     path, faults = settings.site_folder / f"{what}.csv", Faults()
     if not path.exists():
         return Table(path, list(SHEETS[what].required), [], [], faults)
-    table = read_table(path, SHEETS[what], faults)
+    table = read_table(path, SHEETS[what], faults, own_language(settings.site_folder))
     faults.raise_any()  # a faulty row is not among the rows, so saving would lose it
     return table
 

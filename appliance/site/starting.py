@@ -34,6 +34,7 @@ def _in(phrases: Phrases, written: str) -> str:
     """Each sentence is replaced where it stands, so the comments and the layout stay."""
     for event in reversed(list(yaml.parse(written))):
         if isinstance(event, yaml.ScalarEvent) and (text := phrases.say(event.value)) != event.value:
+            assert event.start_mark and event.end_mark
             before, after = written[: event.start_mark.index], written[event.end_mark.index :]
             written = before + json.dumps(text, ensure_ascii=False) + after
     return written

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from appliance.errors import Problem
-from appliance.site.flows import Ask, Confirm, Shape, SoundName, Step, UseTool, step_name
+from appliance.site.flows import Ask, Confirm, Shape, SoundName, Step, Waiting, step_name
 from appliance.site.model import Site
 from appliance.turns.policy import TurnPolicy, changed, resolve
 
@@ -78,7 +78,7 @@ def check_names(tuning: Tuning, before: Tuning, site: Site, sounds: Collection[s
         elif setting == "turns":
             what, known = "step that listens", listening_steps(site)
         else:
-            what, known = "step that runs a tool", [x for x in steps if isinstance(steps[x], UseTool)]
+            what, known = "step that runs a tool", [x for x in steps if isinstance(steps[x], Waiting)]
         if name not in known:
             raise Problem(f"{group}: there is no {what} called {name[:80]!r}; use one of {', '.join(known)}.")
         if setting == "tool_call_sound" and value not in sounds:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
+from appliance.demo import is_shipped
 from appliance.errors import Problem
-from appliance.site.settings import DEMO_SITE
 from appliance.sounds import keyboard, pieces
 from appliance.sounds.mastering import through_g711
 from appliance.sounds.uploads import make_loop
@@ -129,7 +129,7 @@ class Sounds:
         return loop
 
     def _refuse_demo(self) -> None:
-        if self._folder.resolve().is_relative_to(DEMO_SITE.resolve()):
+        if is_shipped(self._folder.parent):
             raise Problem("The demo's files are part of the program; start a site with `wardphone init`.")
 
 

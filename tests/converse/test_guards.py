@@ -146,6 +146,12 @@ def test_details_that_the_caller_never_gave_cost_no_try(hospital):
     assert chat.talker.talks[-1].usable == ()
 
 
+def test_a_correction_meant_for_the_model_is_not_read_out(hospital):
+    echo = "You have its result already. Answer the caller."
+    chat = Chat(hospital, FakeTalker(SEARCH, SEARCH, echo, f"I have 8 am. {echo}"))
+    assert chat.say("a dermatologist please") == "I have 8 am."
+
+
 def test_each_limit_ends_in_a_transfer(hospital):
     def ending(answers, turns, minutes=0):
         chat = Chat(hospital.reset(), FakeTalker(*answers))

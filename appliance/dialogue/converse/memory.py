@@ -23,6 +23,7 @@ class Conversation:
     history: tuple[Remark, ...] = ()
     evidence: frozenset[str] = frozenset()  # the figures that may be spoken
     digits: str = ""  # all that the caller has said
+    corrections: str = ""  # what the LLM was told of its mistakes, which a small one repeats aloud
     saying: str = ""  # the last clause, which joins the history once it has been heard
     wish: Wish | None = None  # the read that is running
 

@@ -69,7 +69,7 @@ def hear(draft: Draft, meaning: Meaning, heard: bool) -> Next:
 
 
 def consider(draft: Draft, thought: Thought, part: str | Wish | None) -> Next:
-    spoke = bool(_talk(draft).saying)
+    spoke = any(line.tells is None for line in draft.state.reply.lines)
     _keep_clause(draft)
     if isinstance(part, str):
         return _clause(draft, thought, part)
@@ -120,11 +120,11 @@ def _clause(draft: Draft, thought: Thought, clause: str) -> Next:
         else None
     )
     if refusal:
-        _remark(
-            draft, "user", f"(Your last sentence was not spoken: {_WHY[refusal.kind]}. Use a tool, or ask.)"
-        )
+        why = f"Your last sentence was not spoken: {_WHY[refusal.kind]}. Use a tool, or ask."
+        _remark(draft, "user", f"({_correct(draft, why)})")
         return _refusing(_think(draft), refusal)
-    lines = draft.script.unscripted(clause)
+    echoed = clause.strip("(). ") in _talk(draft).corrections
+    lines = () if echoed else draft.script.unscripted(clause)
     lines = as_question(lines) if lines and clause.endswith("?") else lines
     _change(draft, saying=clause if lines else _talk(draft).saying)
     # "Repeat" says all of this reply again.
@@ -153,7 +153,7 @@ def _wish(draft: Draft, wish: Wish) -> Next:
         facts = facts_for(draft, talk, wish)
     except Unusable as fault:
         refusal = Refusal("write" if tool and tool.kind == "write" else "tool", f"{wish.tool}: {fault}")
-        return _refusing(_answer_wish(draft, wish, str(fault), must_speak=True), refusal)
+        return _refusing(_answer_wish(draft, wish, _correct(draft, str(fault)), must_speak=True), refusal)
     if talk.tool_calls >= step.limits.tool_calls:
         return _past_limit(draft, "tool_calls")
     _change(draft, wish=wish)
@@ -226,6 +226,11 @@ def _past_limit(draft: Draft, name: str) -> Next:
 
 def _refusing(move: Next, refusal: Refusal) -> Next:
     return replace(move, refused=(refusal, *move.refused))
+
+
+def _correct(draft: Draft, correction: str) -> str:
+    _change(draft, corrections=f"{_talk(draft).corrections} {correction}")
+    return correction
 
 
 def _keep_clause(draft: Draft) -> None:
