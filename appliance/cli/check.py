@@ -18,6 +18,7 @@ def run(
     config: options.Config = None,
 ) -> None:
     """Check a site's files. Names the file, line and cure of each mistake."""
+    from appliance.inference.talking import require_qualified
     from appliance.site.loading import load_site
     from appliance.site.settings import load_settings
     from appliance.site.translations import untranslated
@@ -29,6 +30,7 @@ def run(
     settings = load_settings(config, state_dir=state_dir, demo=demo, site=site, demo_language=language)
     folder = settings.site_folder
     hospital = load_site(folder, language)
+    require_qualified(settings, hospital)
     outbound = Outbound(settings.outbound)
     check_connections(hospital, settings, outbound)
     if hospital.profile.scheduler == "fhir":

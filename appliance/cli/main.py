@@ -15,6 +15,7 @@ from appliance.cli import (
     demo,
     diary,
     doctor,
+    evaluate,
     import_,
     init,
     lab,
@@ -37,7 +38,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they print local variables, which may hold patient details
 )
 for command in (
-    *(setup, bundle, demo, serve, doctor, chat, understand, lab),
+    *(setup, bundle, demo, serve, doctor, chat, understand, lab, evaluate),
     *(init, check, import_, sound),
     *(diary, tasks, closure, backup, restore),
 ):

@@ -4,8 +4,6 @@ import typer
 
 from appliance.cli.options import Config, Demo, DemoLanguage, StateDir
 
-PBX_PASSWORD = "pbx.password"  # the secret that stands in for an empty one in the settings
-
 
 def run(
     demo: Demo = False,
@@ -19,10 +17,8 @@ def run(
     ] = False,
 ) -> None:
     """Answer calls until stopped. SIGTERM lets live calls end first; Ctrl-C does not; SIGHUP reloads."""
-    from pydantic import SecretStr
-
     from appliance.errors import Problem
-    from appliance.site.secrets import read_secret
+    from appliance.site.secrets import with_pbx_password
     from appliance.site.settings import FILE_NAME, Settings, load_settings
     from appliance.supervisor import serve
 
@@ -41,9 +37,6 @@ def run(
                 "No PBX is set; add [pbx] with host, extension and password, or [trunk] with peers, "
                 f"to {file}, or use --demo."
             )
-        if settings.pbx and not settings.pbx.password.get_secret_value():
-            pbx = settings.pbx.model_copy(update={"password": SecretStr(read_secret(settings, PBX_PASSWORD))})
-            return settings.model_copy(update={"pbx": pbx})
-        return settings
+        return with_pbx_password(settings)
 
     serve(read_settings, trial)

@@ -2,10 +2,20 @@
 
 import re
 
+from pydantic import SecretStr
+
 from appliance.errors import Problem
 from appliance.site.settings import Settings
 
 LONGEST = 64 * 1024  # bytes
+
+
+def with_pbx_password(settings: Settings) -> Settings:
+    """An empty one in the settings stands for the secret of that name."""
+    if not settings.pbx or settings.pbx.password.get_secret_value():
+        return settings
+    password = SecretStr(read_secret(settings, "pbx.password"))
+    return settings.model_copy(update={"pbx": settings.pbx.model_copy(update={"password": password})})
 
 
 def read_secret(settings: Settings, name: str) -> str:

@@ -20,8 +20,8 @@
       holds: "{{ 'pbx' not in wardphone_settings or wardphone_pbx_password | string | length > 0 }}"
       otherwise: wardphone_pbx_password is empty; set it from the vault.
     - name: no secrets in the settings
-      holds: "{{ 'password' not in wardphone_settings.get('pbx', {}) and 'api_token' not in wardphone_settings.get('admin', {}) }}"
-      otherwise: wardphone_settings holds a secret; use wardphone_pbx_password, or `wardphone token` on the box.
+      holds: "{{ 'password' not in wardphone_settings.get('pbx', {}) }}"
+      otherwise: wardphone_settings holds a secret; use wardphone_pbx_password.
     - name: names of secrets
       holds: "{{ wardphone_secrets | reject('match', '[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$') | list | length == 0 }}"
       otherwise: A name in wardphone_secrets is not a plain file name; use letters, digits, dots, dashes and underscores.
