@@ -9,6 +9,8 @@ from rich.console import Console
 from rich.progress import Progress, TimeElapsedColumn
 
 from appliance.calls.phrasebook import Phrasebook
+from appliance.calls.thinking import talk_for
+from appliance.dialogue.converse.offers import briefing_for
 from appliance.dialogue.engine import Dialogue
 from appliance.errors import Problem
 from appliance.inference.loading import (
@@ -19,6 +21,7 @@ from appliance.inference.loading import (
     require_device,
     unfit_voices,
 )
+from appliance.inference.talking import load_talker
 from appliance.languages import load_language
 from appliance.site.loading import load_site
 from appliance.site.settings import Settings
@@ -107,7 +110,11 @@ def _prepare(settings: Settings, code: str, progress: Progress) -> None:
         load_llm(settings, language, lambda share: progress.update(task, completed=share))
         progress.update(task, completed=1)
     if code in site.languages:
-        lines = Dialogue(load_site(settings.site_folder, code), language).script.fixed_lines()
+        site = load_site(settings.site_folder, code)
+        if code == site.profile.language and has_llm(settings, language):
+            for step in progress.track(site.conversing_steps, description=f"{code}: converse steps"):
+                list(load_talker(settings).reply(talk_for(briefing_for(site, step))))
+        lines = Dialogue(site, language).script.fixed_lines()
         phrasebook = Phrasebook(settings, code)
         if missing := phrasebook.load(line.spoken for line in lines):
             voice = load_voice(settings, code)

@@ -166,6 +166,3 @@ _BY_PROFILE: dict[tuple[Profile, str], dict[Role, Model]] = {
 
 def models_for(language: str = DEFAULT_LANGUAGE, profile: Profile = "small") -> dict[Role, Model]:
     return _ALL | _BY_LANGUAGE.get(language, {}) | _BY_PROFILE.get((profile, language), {})
-
-
-DEFAULT_PROFILE = models_for()

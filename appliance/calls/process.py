@@ -154,7 +154,7 @@ class Core:
             finally:
                 rendering.cancel()
 
-    async def _render_ahead(self, reception: Reception) -> None:
+    async def _render_apology(self, reception: Reception) -> bytes:
         await self._render(reception.apology, Priority.COMMITTED)
         reply = Reply()
         reply.lines = reception.apology
@@ -162,7 +162,14 @@ class Core:
             await speaking(self._services, line.language).speech("", line, 1.0, Priority.COMMITTED)
             for line in reply.lines
         ]
-        pcm = b"".join(reply.add(part, ending="leave").pcm for part in speech)
+        return b"".join(reply.add(part, ending="leave").pcm for part in speech)
+
+    async def _render_ahead(self, reception: Reception) -> None:
+        while True:  # no call is taken without the apology
+            with suppress(InferenceFailed):
+                pcm = await self._render_apology(reception)
+                break
+            await asyncio.sleep(WATCH)
         self._fallback = m.Fallback(pcm, reception.site.operator_number)
         self._to_media(self._fallback)
         for sound in reception.sounds.names():

@@ -20,6 +20,7 @@ from appliance.cli import (
     init,
     lab,
     patient,
+    prompts,
     restore,
     serve,
     setup,
@@ -39,7 +40,7 @@ app = typer.Typer(
 )
 for command in (
     *(setup, bundle, demo, serve, doctor, chat, understand, lab, evaluate),
-    *(init, check, import_, sound),
+    *(init, check, import_, sound, prompts),
     *(diary, tasks, closure, backup, restore),
 ):
     app.command(command.__name__.rpartition(".")[2].rstrip("_"))(command.run)

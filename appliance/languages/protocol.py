@@ -41,7 +41,6 @@ class Lesson:
     instructions: str
     shown: tuple[tuple[str, str], ...]  # a few utterances for the prompt, each with a word for its kind
     taught: tuple[tuple[str, str], ...]  # many more, each with its intent, or "yes", "no" or "none"
-    needs_own_llm: bool = False  # the default LLM does not know this language
 
 
 @dataclass(frozen=True)

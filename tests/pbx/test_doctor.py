@@ -87,9 +87,10 @@ def test_a_fault_is_said_once_and_hides_no_other_and_nothing_is_created(examine,
     edit(site / "directory.csv", "7403", "none")
     found = examine("site", "models", "codecs", "scheduler", site=site, cache_dir=tmp_path / "empty")
     assert re.match("fault .*directory.csv:15: 'none' cannot be dialled", found[0])
-    assert re.match("fault Missing or damaged .*stt.* `wardphone setup`", found[1])
     assert re.match("fault pjsua2 is not built", found[2])
-    assert found[3] == "warning Not checked, because of the fault under site."
+    assert found[1] == found[3] == "warning Not checked, because of the fault under site."
+    (models,) = examine("models", cache_dir=tmp_path / "empty")
+    assert re.match("fault Missing or damaged .*stt.* `wardphone setup`", models)
     assert [path.name for path in tmp_path.iterdir()] == ["site"]
 
 

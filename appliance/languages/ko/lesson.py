@@ -45,5 +45,4 @@ LESSON = Lesson(
         ("바빠 죽겠는데 점 하나 빼러 가야 돼요.", "appointment"),
     ),
     taught=tuple((text, label) for label, lines in _EXAMPLES.items() for text in lines.splitlines()),
-    needs_own_llm=True,
 )
