@@ -26,7 +26,7 @@ deploy-test: setup
 	CI=true $(BIN)/pytest -xsv tests/deploy/on_a_box.py
 
 quick: .venv/installed
-	$(BIN)/pytest -q -m "not slow"
+	$(BIN)/pytest -q -n 2 -m "not slow"
 
 lint: .venv/installed
 	$(BIN)/ruff check .

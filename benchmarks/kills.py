@@ -112,7 +112,7 @@ def trial(appliance, registrar, request, process, rng):
                 continue
             began = caller.now
             if at_the_write and len(keyed) == 4:
-                Timer(FINAL_YES + rng.uniform(0.02, 0.1), strike).start()
+                Timer(FINAL_YES + rng.uniform(-0.01, 0.07), strike).start()
             caller.press(turn)
             keyed.append((began, caller.now))
         strike()

@@ -30,7 +30,6 @@ def run(
     settings = load_settings(config, state_dir=state_dir, demo=demo, site=site, demo_language=language)
     folder = settings.site_folder
     hospital = load_site(folder, language)
-    require_qualified(settings, hospital)
     outbound = Outbound(settings.outbound)
     check_connections(hospital, settings, outbound)
     if hospital.profile.scheduler == "fhir":
@@ -38,6 +37,7 @@ def run(
         FhirScheduler(FhirClient(settings, outbound), hospital)
     for note in untranslated(hospital):
         print(note)
+    require_qualified(settings, hospital)
     print(
         f"{folder}: no mistakes. {hospital.profile.name} has {len(hospital.flows)} flows, "
         f"{len(hospital.directory)} directory entries and {len(hospital.answers)} answers."

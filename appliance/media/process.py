@@ -21,7 +21,7 @@ from models.store import ModelStore
 from models.vad import Vad
 from sip.build import make_importable
 
-CORE_SILENCE = 2.5  # seconds
+CORE_SILENCE = 2.0  # seconds; with the silence that follows a yes, still under 3 s of dead air
 COLLECT_EVERY = 10.0
 DRAINING = "Stopping once the live calls have ended; new calls are refused."
 REGISTERING = "Registering with the PBX."

@@ -168,6 +168,8 @@ def test_the_check_command_names_hosts_and_secrets_and_then_passes(site, tmp_pat
 
     (tmp_path / "key").write_text("sesame")
     config.write_text(config.read_text() + '[outbound]\nhosts = ["127.0.0.1"]\n')
+    edit(site / "site.yaml", "  converse: converse\n", "")
+    (site / "flows/converse.yaml").unlink()
     assert "no mistakes" in CliRunner().invoke(app, arguments).output
 
     edit(site / "site.yaml", "scheduler: embedded", "scheduler: fhir")
