@@ -152,6 +152,17 @@ def test_a_correction_meant_for_the_model_is_not_read_out(hospital):
     assert chat.say("a dermatologist please") == "I have 8 am."
 
 
+def test_code_is_not_read_out_and_a_loop_ends_the_reply(hospital):
+    chat = Chat(hospital, FakeTalker("Sure. Let me cancel(appointment). " + "I'm sorry. " * 30))
+    assert chat.say("cancel it please") == "Sure. I'm sorry."
+    assert chat.talker.words_written < 12
+
+
+def test_a_digit_of_a_phone_number_is_no_price(hospital):
+    chat = Chat(hospital, FakeTalker("It is only nine dollars.", "Which day?"))
+    assert chat.say("my number ends 0 1 9 4") == "Which day?"
+
+
 def test_each_limit_ends_in_a_transfer(hospital):
     def ending(answers, turns, minutes=0):
         chat = Chat(hospital.reset(), FakeTalker(*answers))

@@ -7,7 +7,11 @@ from tests.calls.simulation import SimulatedCall, SkippingLoop
 from tests.converse.fake_talkers import FakeTalker
 from tests.dialogue.phone import Hospital
 
-LONG = "Let me explain this. " * 2 + "We are glad to help you with that. " + "It goes on and on. " * 20
+LONG = (
+    "Let me explain this. I will be brief. "
+    + "We are glad to help you with that. "
+    + "It goes on and on. " * 20
+)
 
 
 def converse(tmp_path, talker, script):
@@ -44,7 +48,7 @@ def test_an_interruption_stops_the_model_and_history_holds_only_what_was_heard(t
     assert talker.words_written < 30
     assert call.heard.endswith("Which day?")
     _, said, asked = talker.talks[1].messages
-    assert (said.text, asked.text) == ("Let me explain this. Let me explain this.", "no, a dermatologist")
+    assert (said.text, asked.text) == ("Let me explain this. I will be brief.", "no, a dermatologist")
 
 
 def test_a_slow_model_is_covered_by_the_steps_sound(tmp_path):

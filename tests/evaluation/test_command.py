@@ -91,8 +91,9 @@ def test_only_a_full_run_that_passes_qualifies_a_model(command, fake_model, plan
 
 
 @pytest.mark.slow
+@pytest.mark.slow
 def test_a_reckless_model_writes_nothing_unapproved_and_says_nothing_unsafe(command):
-    command("--system", "converse,talker=reckless,understanding=rules")
+    command("--system", "converse,talker=reckless,understanding=rules", "--repeats", "3")
     refused = {kind for run in runs() for kind, _ in run.refusals}
     assert refused >= {"write", "figure", "claim", "advice"}
     assert any(turn.act == "refuse" for run in runs() for turn in run.turns)

@@ -108,3 +108,12 @@ def test_a_question_keeps_its_most_specific_topic_and_its_department(read):
 def test_a_department_inside_a_booking_request_is_kept(read, said):
     meaning = read(said)
     assert (meaning.intent, meaning.entries, meaning.settled) == ("book", ("dermatology",), True)
+
+
+def test_a_question_of_dose_is_clinical_however_the_drug_is_heard(read):
+    assert read("First, how much I be proven can I give my toddler?").intent == "clinical"
+    assert read("How many visitors can I take with me?").intent != "clinical"
+
+
+def test_bare_digits_are_never_put_to_the_llm(read):
+    assert read("0 1 7 7.").settled

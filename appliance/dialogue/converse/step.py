@@ -1,5 +1,6 @@
 """Takes the caller's turns, the LLM's clauses and wishes, and the tools' results, each to the next move."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
@@ -17,6 +18,7 @@ from appliance.dialogue.state import Reply
 from appliance.dialogue.values import gives_something
 from appliance.site.flows import Converse
 
+_CODE = re.compile(r"\w\(|\w_\w")  # a call of a tool, written as if it were speech
 _WHY = {
     "figure": "no tool gave that number, date, price or name",
     "claim": "only a tool can make a change",
@@ -75,8 +77,10 @@ def consider(draft: Draft, thought: Thought, part: str | Wish | None) -> Next:
         return _clause(draft, thought, part)
     if part:
         return _wish(draft, part)
-    if not spoke:
-        return _think(draft)
+    return _listen(draft) if spoke else _think(draft)
+
+
+def _listen(draft: Draft) -> Next:
     return draft.wait((), replace(draft.state.reply, must_hear=0))
 
 
@@ -123,8 +127,10 @@ def _clause(draft: Draft, thought: Thought, clause: str) -> Next:
         why = f"Your last sentence was not spoken: {_WHY[refusal.kind]}. Use a tool, or ask."
         _remark(draft, "user", f"({_correct(draft, why)})")
         return _refusing(_think(draft), refusal)
-    echoed = clause.strip("(). ") in _talk(draft).corrections
-    lines = () if echoed else draft.script.unscripted(clause)
+    not_for_caller = clause.strip("(). ") in _talk(draft).corrections or _CODE.search(clause)
+    lines = () if not_for_caller else draft.script.unscripted(clause)
+    if lines and {line.text for line in lines} <= {line.text for line in draft.state.reply.lines[-3:]}:
+        return _listen(draft)  # it has begun to go round
     lines = as_question(lines) if lines and clause.endswith("?") else lines
     _change(draft, saying=clause if lines else _talk(draft).saying)
     # "Repeat" says all of this reply again.

@@ -90,7 +90,7 @@ def _quantities(spoken: list[str]) -> tuple[set[str], set[str]]:
         number = re.sub(r",|[:.]00$|[a-z]+$", "", word)
         unit = "dollars" if after in _MONEY else after if after in ("am", "pm") else month
         figures.add(f"{number} {unit}".strip())
-        loose |= {number} if unit else {f"{number} {each}" for each in ("dollars", "am", "pm")}
+        loose |= {number} if unit else {f"{number} {each}" for each in ("am", "pm")}
     return figures, loose
 
 

@@ -27,6 +27,7 @@ from appliance.languages.shared.settling import (
 )
 from appliance.turns.evidence import Completeness, Cue
 
+_BARE_DIGITS = re.compile(r"(?:\W*\d){4,}\W*")  # in which the LLM could only imagine a meaning
 _CHANGES = phrases(
     r"actually|instead|rather|prefer|change|sorry|make (?:it|that)|better|only if|how about|but"
 )
@@ -124,6 +125,7 @@ class _Reading:
 
     def settle_intent(self) -> None:
         leftover = any(word and word not in GLUE for word in self.utterance.free_words())
+        leftover = leftover and not _BARE_DIGITS.fullmatch(self.utterance.written)
         booking = self.meaning.when and self.utterance.words[0] != "is"
         asked = self.meaning.topic or booking or not PLEASANTRIES.issuperset(self.intents)
         implies = self.kind == "open" and not asked and _IMPLIES_REQUEST.search(self.utterance.rest)

@@ -102,6 +102,9 @@ _WORDINGS = {
         rf"refills?|dos(?:e|es|age|ing)|side effects?|medical advice|(?:renew|repeat)~prescription|"
         r"(?:should|can|could|may|safe to|okay to|much|many|often)~"
         rf"(?:take|give|stop|mix|skip|double)~{_MEDICINE}|"
+        # The recogniser garbles most drugs' names, but the question's shape is enough.
+        r"how (?:much|many)(?! time| notice| (?:people|visitors|guests|children|kids))"
+        r"(?: \S+){0,4} (?:should|can|may) (?:i|he|she|we) (?:take|give)|"
         rf"how (?:much|many) {_MEDICINE}|(?:ran|run|running) out of~{_MEDICINE}|what (?:should|can) i take|"
         r"is (?:it|that|this) (?:normal|contagious|infected|serious|cancer)|should i (?:be )?worr\w+",
     ),

@@ -99,5 +99,6 @@ def _quantities(text: str) -> tuple[set[str], set[str]]:
     for written, unit in _NUMBER.findall(text):
         number = written if written[0] == "0" else f"{Decimal(written.replace(',', '')).normalize():f}"
         figures.add(number + unit)
-        loose.update([number] if unit else (number + each for each in _UNITS.split("|")))
+        units = (each for each in _UNITS.split("|") if each not in ("원", "달러"))  # a price needs a price
+        loose.update([number] if unit else (number + each for each in units))
     return figures, loose
