@@ -18,7 +18,7 @@ test: setup lint
 	-@$(APT) baresip-core chromium debootstrap fonts-dejavu-core git iproute2 nftables strace systemd
 	-@tests/pbx/install-asterisk $(CACHE)/asterisk
 	-@tests/fhir/install $(CACHE)/medplum
-	$(BIN)/pytest
+	$(BIN)/pytest -n 3 --dist loadfile
 
 deploy-test: setup
 	@$(APT) debootstrap iproute2 openssh-client systemd-container

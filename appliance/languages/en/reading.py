@@ -57,7 +57,7 @@ def read(text: str, expectation: Expectation, now: datetime, site: SiteTerms) ->
     return replace(
         meaning,
         text=text,
-        settled=meaning.settled and not unread,
+        settled=(meaning.settled and not unread) or bool(_BARE_DIGITS.fullmatch(text)),
         hedged=is_hedged(utterance),
         completeness=completeness,
         cue=cue,
@@ -125,7 +125,6 @@ class _Reading:
 
     def settle_intent(self) -> None:
         leftover = any(word and word not in GLUE for word in self.utterance.free_words())
-        leftover = leftover and not _BARE_DIGITS.fullmatch(self.utterance.written)
         booking = self.meaning.when and self.utterance.words[0] != "is"
         asked = self.meaning.topic or booking or not PLEASANTRIES.issuperset(self.intents)
         implies = self.kind == "open" and not asked and _IMPLIES_REQUEST.search(self.utterance.rest)
