@@ -4,6 +4,9 @@ UV := $(CACHE)/uv/bin/uv
 BIN := .venv/bin
 APT := sh appliance/apt-install.sh
 LLAMA := $(shell sed -n 's/^llama-cpp-python==\([^ ]*\).*/\1/p' requirements.lock)
+# These place calls in real time, so they get the machine to themselves.
+IN_REAL_TIME := tests/appliance tests/deploy tests/lab tests/pbx tests/admin/test_live_appliance.py \
+	tests/evaluation/test_command.py tests/fhir/test_spoken.py
 DATA ?= ../shared/data
 
 .PHONY: demo setup test deploy-test quick lint bench lock
@@ -18,7 +21,8 @@ test: setup lint
 	-@$(APT) baresip-core chromium debootstrap fonts-dejavu-core git iproute2 nftables strace systemd
 	-@tests/pbx/install-asterisk $(CACHE)/asterisk
 	-@tests/fhir/install $(CACHE)/medplum
-	$(BIN)/pytest -n 3 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile $(addprefix --ignore=,$(IN_REAL_TIME))
+	$(BIN)/pytest $(IN_REAL_TIME)
 
 deploy-test: setup
 	@$(APT) debootstrap iproute2 openssh-client systemd-container

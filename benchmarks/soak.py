@@ -14,11 +14,11 @@ from appliance.lab.caller import Caller
 from appliance.lab.clips import spoken
 from appliance.lab.experiment import caller_voice
 from appliance.lab.running import running
-from appliance.media.process import COLLECT_EVERY
 from appliance.site.settings import load_settings
 from benchmarks.processes import holdings
 
 FIRST, CALLS, AT_ONCE = 50, 500, 6
+SIP_MEMORY = 33  # seconds for which SIP keeps an ended call, in case its last message comes again
 TURNS = [  # rules, a spoken date, an answer, a tool with its sound, a transfer, and the LLM
     ("main", "I need an appointment."),
     ("appointments", "September fifteenth, nineteen sixty five."),
@@ -30,12 +30,11 @@ TURNS = [  # rules, a spoken date, an answer, a tool with its sound, a transfer,
 ]
 
 
-def soak(appliance, place):
+def soak(appliance, place, rest):
     """`place` makes one call, given its number. Returns the holdings after the first calls, and after all."""
     levels = []
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        # Media frees ended calls at intervals, so the last reading waits for that.
-        for numbers, rest in ((range(FIRST), 1), (range(FIRST, CALLS), COLLECT_EVERY + 0.5)):
+        for numbers in (range(FIRST), range(FIRST, CALLS)):
             list(pool.map(place, numbers))
             time.sleep(rest)
             levels.append(holdings(appliance))
@@ -56,7 +55,7 @@ if __name__ == "__main__":
                 answered[caller.wait_for_reply()] += 1
                 caller.wait(random.Random(number).choice([0.1, 0.1, 0.5, 2.5]))
 
-        early, late = soak(appliance, place)
+        early, late = soak(appliance, place, SIP_MEMORY)
     print(f"{answered[True]} of {CALLS} turns were answered. After {FIRST} calls and after {CALLS}:")
     for name, (memory, threads, files) in early.items():
         now = late[name]

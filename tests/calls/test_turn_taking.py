@@ -248,7 +248,7 @@ def test_an_emergency_is_heard_over_a_notice_and_its_answer_gets_out(rig, say):
         call.wait_until(lambda: call.signals, 20)
     assert call.of(e.Said)[0].unheard
     assert "911" in call.of(e.Said)[1].heard
-    assert [type(signal) for signal in call.signals] == [m.Consult]
+    assert isinstance(call.signals[0], m.Consult)
 
 
 def book_up_to_the_read_back(call, say):

@@ -46,7 +46,9 @@ def test_a_template_without_tools_is_told_of_them_and_a_caller_cannot_write_mark
 def test_the_real_model_calls_only_what_is_usable_speaks_when_it_must_and_can_be_stopped(installed):
     site, talker = load_site(installed.site), load_talker(installed)
     ready = talk_for(briefing_for(site, site.conversing_steps[0]))
-    asked = (Message("user", "Find me openings in Dermatology on Thursday morning."),)
+    asked = (
+        Message("user", "(Today is Monday, January 4.) I'd like to see a dermatologist on Thursday morning"),
+    )
 
     def reply(usable, aborted=bool):
         return list(talker.reply(Talk(ready.instructions, ready.tools, asked, usable), aborted))
