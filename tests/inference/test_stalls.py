@@ -4,6 +4,7 @@ import asyncio
 import signal
 import sys
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 
@@ -32,6 +33,8 @@ async def inference(socket, longest=600):
 async def a_stopped_process_fails_its_jobs_and_is_taken_back_when_it_wakes(socket):
     async with inference(socket) as (client, process):
         process.send_signal(signal.SIGSTOP)
+        while "(stopped)" not in Path(f"/proc/{process.pid}/status").read_text():
+            await asyncio.sleep(0.01)
         with pytest.raises(InferenceFailed, match="stalled"):
             await client.run("call", "echo", WAITED_FOR)
         assert not client.connected.is_set()
