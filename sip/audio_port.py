@@ -25,6 +25,10 @@ class AudioPort(pj.AudioMediaPort):  # type: ignore[misc]
         form.init(pj.PJMEDIA_FORMAT_PCM, RATE, 1, FRAME_MS * 1000, 16)
         self.createPort("agent", form)
 
+    def __del__(self) -> None:
+        """pjsua's half goes first and waits for a frame under way, or that would use a dead object."""
+        vars(self).pop("this", None)
+
     def onFrameReceived(self, frame: pj.MediaFrame) -> None:
         pcm = bytearray(FRAME_BYTES)  # stays silent while no RTP arrives
         if frame.type == pj.PJMEDIA_FRAME_TYPE_AUDIO:

@@ -2,6 +2,8 @@
 
 import itertools
 import socket
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -175,3 +177,8 @@ def test_a_drain_refuses_new_calls_and_at_its_limit_sends_the_last_caller_to_sta
         assert (caller.dialog.transferred_to, caller.over) == ([OPERATOR], True)
         assert caller.now - since > 1
         assert core.media.process.wait(20) == 0
+
+
+def test_a_port_may_be_dropped_in_the_middle_of_a_frame():
+    churn = subprocess.run([sys.executable, "-m", "tests.pbx.port_churn"], capture_output=True, timeout=120)
+    assert (churn.returncode, churn.stderr) == (0, b"")
