@@ -187,6 +187,8 @@ def _after_urgent_question(draft: Draft, meaning: Meaning, aside: Aside) -> Next
     if ordinary or (intent is Intent.CLINICAL and meaning.confident):
         return _act(draft, replace(_joined(earlier, meaning), intent=intent, yes=None), heard=False)
     draft.say("not_urgent")
+    if earlier.unless_urgent is Intent.CLINICAL:  # the question that raised the doubt still needs a nurse
+        return _act(draft, replace(earlier, intent=Intent.CLINICAL), heard=False, checked=True)
     if gives_something(earlier):
         return _act(draft, earlier, heard=False)
     if draft.between_tasks:

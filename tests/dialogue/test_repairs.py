@@ -2,6 +2,7 @@ import pytest
 
 from appliance.dialogue.meaning import Intent, Meaning
 from appliance.dialogue.moves import Keyed, Silence, TransferFailed
+from appliance.dialogue.understanding.weighing import weigh
 from tests.dialogue.phone import MARIA, TO_OFFER, TO_READ_BACK
 
 BOOKING = ("I need an appointment", *MARIA, "dermatology", "Thursday", "the first one")
@@ -177,3 +178,11 @@ def test_every_reply_in_a_booking_opens_with_a_short_line_rendered_ahead(hospita
         assert len(move.lines[0].text.split()) <= 7
         assert move.lines[-1].role == "question"
     assert not [line for line in fixed if "Garcia" in line or "{" in line]
+
+
+def test_a_clinical_question_that_proves_not_urgent_still_reaches_a_nurse(hospital):
+    call = hospital.call("I need an appointment")
+    asked = hospital.reception.understander.read("what dose can he have", call.move.expect, hospital.now)
+    call.say(weigh(asked, call.move.expect, {"emergency": 0.2, "self_harm": 0.0}))
+    assert "emergency right now" in call.said
+    assert call.say("no").move.target == "nurse"

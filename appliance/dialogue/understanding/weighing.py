@@ -36,6 +36,7 @@ def weigh(meaning: Meaning, expectation: Expectation, chances: Mapping[str, floa
             meaning, intent=intent, confident=True, cue=Cue.URGENT, completeness=Completeness.WHOLE
         )
     if danger >= ask:
+        meaning = meaning if doubted else replace(meaning, unless_urgent=meaning.intent)
         return replace(_finished(meaning), intent=Intent.MAYBE_URGENT, confident=True, cue=Cue.URGENT)
     if doubted:
         meaning = replace(meaning, intent=meaning.unless_urgent, cue=Cue.WORDS)
