@@ -27,7 +27,7 @@ class AudioPort(pj.AudioMediaPort):  # type: ignore[misc]
 
     def __del__(self) -> None:
         """pjsua's half goes first and waits for a frame under way, or that would use a dead object."""
-        vars(self).pop("this", None)
+        self.__dict__.pop("this", None)
 
     def onFrameReceived(self, frame: pj.MediaFrame) -> None:
         pcm = bytearray(FRAME_BYTES)  # stays silent while no RTP arrives
